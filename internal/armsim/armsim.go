@@ -47,6 +47,7 @@ const (
 	Tenant       = "00000000-0000-0000-0000-0000000000aa"
 	ClientID     = "00000000-0000-0000-0000-0000000000dd"
 	ClientSecret = "made-up-client-secret"
+	Token        = "made-up-bearer-token"
 )
 
 // Object is a JSON object in ARM's shape and spelling.
@@ -142,10 +143,12 @@ func (s *Server) Close() {
 func (s *Server) Client() *http.Client { return s.http.Client() }
 
 // Env returns the variables that make a child process trust the server, and
-// that sign the azurerm provider in to it and to nothing else.
+// that point statemend and the azurerm provider at it and at nothing else.
 func (s *Server) Env() []string {
 	return []string{
 		"SSL_CERT_FILE=" + s.CAFile,
+		"STATEMEND_ARM_ENDPOINT=" + s.URL,
+		"STATEMEND_ARM_TOKEN=" + Token,
 		"ARM_METADATA_HOSTNAME=" + s.http.Listener.Addr().String(),
 		"ARM_SUBSCRIPTION_ID=" + Subscription,
 		"ARM_TENANT_ID=" + Tenant,

@@ -1,0 +1,99 @@
+#!/usr/bin/env bash
+# Installs the pinned tools that the tests and linters need, once, and links
+# them into $STATEMEND_TOOLS/bin. They come from conda-forge where micromamba
+# exists, and otherwise from their makers, checked against their checksums.
+set -euo pipefail
+
+repo=$(cd "$(dirname "$0")/.." && pwd)
+cache=${STATEMEND_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/statemend-tools}
+mkdir -p "$cache/bin" "$cache/pinned"
+cache=$(cd "$cache" && pwd)
+os=$(go env GOHOSTOS)
+arch=$(go env GOHOSTARCH)
+
+fail() {
+  echo "tools: $*" >&2
+  exit 1
+}
+
+sha256() {
+  if command -v sha256sum >/dev/null; then sha256sum "$1"; else shasum -a 256 "$1"; fi | cut -d' ' -f1
+}
+
+# download DIR URL FILE SUMS fetches URL/FILE, checks it against URL/SUMS and unpacks it.
+download() (
+  cd "$1"
+  curl --fail --silent --show-error --location --retry 3 --remote-name "$2/$3" --remote-name "$2/$4"
+  want=$(awk -v file="$3" '$2 == file { print $1 }' "$4")
+  [ "$(sha256 "$3")" = "$want" ] || fail "$2/$3 does not match its checksum; run make tools again"
+  case $3 in
+    *.zip) unzip -q "$3" && rm "$3" ;;
+    *.tar.gz) tar -xzf "$3" && rm "$3" ;;
+    *) chmod +x "$3" ;;
+  esac
+)
+
+from_maker() {
+  local name=$1 v=$2 dir=$3 github=https://github.com
+  mkdir "$dir"
+  case $name in
+    terraform*)
+      download "$dir" "https://releases.hashicorp.com/$name/$v" "${name}_${v}_${os}_$arch.zip" "${name}_${v}_SHA256SUMS" ;;
+    tofu)
+      download "$dir" "$github/opentofu/opentofu/releases/download/v$v" "tofu_${v}_${os}_$arch.zip" "tofu_${v}_SHA256SUMS" ;;
+    golangci-lint)
+      download "$dir" "$github/golangci/$name/releases/download/v$v" "$name-$v-$os-$arch.tar.gz" "$name-$v-checksums.txt" ;;
+    actionlint)
+      download "$dir" "$github/rhysd/$name/releases/download/v$v" "${name}_${v}_${os}_$arch.tar.gz" "${name}_${v}_checksums.txt" ;;
+    jq)
+      download "$dir" "$github/jqlang/jq/releases/download/jq-$v" "jq-${os/darwin/macos}-$arch" sha256sum.txt
+      mv "$dir/jq-${os/darwin/macos}-$arch" "$dir/jq" ;;
+  esac
+}
+
+from_conda() {
+  micromamba create --yes --quiet --prefix "$3" --override-channels -c conda-forge "${1/#tofu/opentofu}==$2"
+}
+
+build_pulumi() {
+  echo "tools: compiling the Pulumi CLI takes up to ten minutes" >&2
+  go build -C "$repo/tools/pulumi" -buildvcs=false -o "$3/pulumi" \
+    -ldflags "-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$2" \
+    github.com/pulumi/pulumi/pkg/v3/cmd/pulumi
+}
+
+# pin NAME VERSION [LINK] installs a tool unless it is there, and links it as bin/LINK.
+pin() {
+  local name=$1 version=$2 link=$cache/bin/${3:-$1} dir=$cache/pinned/$1-$2 program
+  # The link named "installed" is made last, so an interrupted install starts over.
+  if [ ! -x "$dir/installed" ]; then
+    echo "tools: installing $name $version into $cache" >&2
+    rm -rf "$dir" "$link"
+    if [ "$name" = pulumi ]; then
+      build_pulumi "$name" "$version" "$dir"
+    elif command -v micromamba >/dev/null; then
+      from_conda "$name" "$version" "$dir"
+    else
+      from_maker "$name" "$version" "$dir"
+    fi
+    program=$(find "$dir" -type f -perm -u+x \( -name "$name" -o -name "${name}_v$version*" \) -print -quit)
+    [ -n "$program" ] || fail "$dir holds no program named $name"
+    ln -s "${program#"$dir"/}" "$dir/installed"
+  fi
+  [ "$link" -ef "$dir/installed" ] || ln -sf "../pinned/$name-$version/installed" "$link"
+}
+
+if command -v flock >/dev/null; then # two checkouts may share the cache
+  exec 9>"$cache/lock"
+  flock 9
+fi
+
+pin terraform 1.15.5
+pin tofu 1.11.5
+pin terraform-provider-azurerm 4.74.0 terraform-provider-azurerm_v4.74.0
+pin terraform-provider-azurerm 3.62.1 terraform-provider-azurerm_v3.62.1
+pin terraform-provider-kubernetes 3.1.0 terraform-provider-kubernetes_v3.1.0
+pin golangci-lint 2.12.2
+pin actionlint 1.7.12
+pin jq 1.8.2
+pin pulumi "$(awk '$1 == "github.com/pulumi/pulumi/pkg/v3" { print substr($2, 2) }' "$repo/tools/pulumi/go.mod")"
