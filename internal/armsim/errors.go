@@ -15,6 +15,13 @@ type reply struct {
 
 func ok(body Object) reply { return reply{status: http.StatusOK, body: body} }
 
+func (r reply) encoded() reply {
+	if r.body != nil {
+		r.raw = string(encode(r.body))
+	}
+	return r
+}
+
 func (r reply) failed() bool { return r.status >= http.StatusBadRequest }
 
 // err reports a refusal to a Go caller.

@@ -69,7 +69,9 @@ const (
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	clean := path.Clean("/" + r.URL.Path)
 	answer, isSignIn := s.signIn(r, clean)
-	if !isSignIn {
+	if isSignIn {
+		answer = answer.encoded()
+	} else {
 		answer = s.serveARM(r, clean)
 	}
 	w.Header().Set("Content-Type", "application/json; charset=utf-8")
@@ -106,11 +108,8 @@ func (s *Server) serveARM(r *http.Request, path string) reply {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	answer := s.answer(r, entry, body, fault)
-	if answer.body != nil { // encode under the lock: the body shares the server's state
-		answer.raw = string(encode(answer.body))
-	}
 	entry.Status = answer.status
-	return answer
+	return answer.encoded() // under the lock, since the body shares the server's state
 }
 
 func (s *Server) answer(r *http.Request, entry *Request, body []byte, fault Fault) reply {
