@@ -3,6 +3,8 @@
 package testbed_test
 
 import (
+	"bytes"
+	"os/exec"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -22,4 +24,13 @@ func TestScript(t *testing.T) {
 			return nil
 		},
 	})
+}
+
+func TestEnterReplacesInheritedSettings(t *testing.T) {
+	t.Setenv("TF_WORKSPACE", "inherited")
+	testbed.NewTerraform(t, testbed.TerraformOptions{Case: "01-healthy"}).Enter()
+	out, err := exec.Command("terraform", "state", "list").CombinedOutput()
+	if err != nil || !bytes.Contains(out, []byte("azurerm_kubernetes_cluster.main")) {
+		t.Errorf("%v: %s", err, out)
+	}
 }

@@ -69,7 +69,7 @@ func send(ctx context.Context, method, url string, body native.Object) (reply na
 	case res.StatusCode == http.StatusNotFound:
 		return nil, "", fmt.Errorf("%w: %s", errNotFound, describe(reply))
 	case res.StatusCode >= http.StatusBadRequest:
-		return nil, "", fmt.Errorf("Status=%d %s", res.StatusCode, describe(reply))
+		return nil, "", fmt.Errorf("request failed: Status=%d %s", res.StatusCode, describe(reply))
 	}
 	return reply, res.Header.Get("Azure-AsyncOperation"), nil
 }
