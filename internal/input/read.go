@@ -1,0 +1,67 @@
+// Package input is the one place where files are read as people save them:
+// compressed, in UTF-16, behind a byte-order mark, or with a command's
+// warnings around the JSON.
+package input
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+)
+
+// MaxBytes bounds every input, after decompression.
+const MaxBytes = 3 << 30
+
+// Stdin is the file name that stands for standard input.
+const Stdin = "-"
+
+var errTooLarge = fmt.Errorf("larger than the limit of %d GiB", MaxBytes>>30)
+
+// Read returns the bytes of a file, or of stdin when name is "-".
+func Read(name string, stdin io.Reader) ([]byte, error) {
+	data, err := read(name, stdin)
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", Label(name), err)
+	}
+	return data, nil
+}
+
+// Label is how messages name an input.
+func Label(name string) string {
+	if name == Stdin {
+		return "standard input"
+	}
+	return name
+}
+
+func read(name string, stdin io.Reader) ([]byte, error) {
+	if name == Stdin && stdin != nil {
+		data, err := io.ReadAll(io.LimitReader(stdin, MaxBytes+1))
+		if int64(len(data)) > MaxBytes {
+			return nil, errTooLarge
+		}
+		return data, err
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return read(Stdin, file)
+	case info.Size() > MaxBytes:
+		return nil, errTooLarge
+	}
+	data := make([]byte, info.Size())
+	_, err = io.ReadFull(file, data)
+	return data, err
+}

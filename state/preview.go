@@ -1,0 +1,175 @@
+package state
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/statemend/statemend/internal/input"
+)
+
+// An Action is what a run would do to one entry.
+type Action string
+
+// The actions, in both engines' previews.
+const (
+	Same    Action = "same"
+	Create  Action = "create"
+	Update  Action = "update"
+	Replace Action = "replace"
+	Delete  Action = "delete"
+	Import  Action = "import"
+	Read    Action = "read"
+	Forget  Action = "forget" // it leaves the state and stays in the cloud
+)
+
+// Destroys reports whether the action deletes something in the cloud.
+func (a Action) Destroys() bool { return a == Delete || a == Replace }
+
+// A Step is what a run would do to one entry. Its values have secrets and
+// unknowns marked, whichever engine they come from.
+type Step struct {
+	Address Address
+	Type    string
+	Action  Action
+	ID      string // of the existing object, or of the one to import
+	// Provider is a Pulumi provider reference or a Terraform provider address.
+	Provider string
+
+	// Before and After are Pulumi's inputs or Terraform's attributes. After is
+	// what the program wants, with ignored changes taken back.
+	Before, After Value
+	// Outputs is Pulumi's stored outputs, or Terraform's refreshed attributes.
+	Outputs Value
+	// Entry is the entry that Pulumi would store, with its parent and options.
+	Entry Value
+	// Config is Terraform's expressions: a constant_value or references per argument.
+	Config Value
+
+	ReplacePaths []Path // the properties that force a replacement
+	Reason       string // Terraform's action_reason
+	MovedFrom    string // the address that a moved block or an alias names
+}
+
+// A Preview is a Pulumi preview or a Terraform plan.
+type Preview struct {
+	Engine Engine
+	Steps  []Step
+	// Failed is whether the engine gave up, and Partial whether it left
+	// resources out, as with -target. Either way Steps is incomplete.
+	Failed, Partial bool
+	// Errors are the engine's own words, which may quote any value.
+	Errors []string
+	// ListsUnchanged is whether unchanged resources have a step. Pulumi's need --show-sames.
+	ListsUnchanged bool
+	// ListsDoomed is whether the deletion of deposed and pending-delete entries
+	// is known to show. Pulumi's needs --show-replacement-steps.
+	ListsDoomed bool
+	// Config is Terraform's whole configuration.
+	Config Value
+
+	prior     []priorEntry // the state that the preview started from
+	fromEmpty bool
+	byAddress map[Address]int
+}
+
+type priorEntry struct{ name, id string }
+
+// ParsePreview reads `pulumi preview --json`, as a digest or an event stream,
+// or `terraform show -json` of a plan. name is used in errors.
+func ParsePreview(name string, data []byte) (*Preview, error) {
+	preview, err := parsePreview(data)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s as a preview: %w", name, err)
+	}
+	preview.byAddress = make(map[Address]int, len(preview.Steps))
+	for i, step := range preview.Steps {
+		preview.byAddress[step.Address] = i
+	}
+	return preview, nil
+}
+
+func parsePreview(data []byte) (*Preview, error) {
+	const howToPreview = "make one with `pulumi preview --json --show-sames --show-replacement-steps`, " +
+		"or `terraform plan -out=plan.bin` and `terraform show -json plan.bin`"
+	values, err := input.JSONValues(data)
+	if err != nil {
+		return nil, err
+	}
+	root := Value{values[0]}
+	has := func(key string) bool { return root.member(key).Exists() }
+	switch {
+	case has("sequence"):
+		return parsePulumiEvents(values), nil
+	case has("@level"):
+		return nil, errors.New("this is the log of `terraform plan -json`, which holds no values; " + howToPreview)
+	case len(values) > 1:
+		return nil, errors.New("it holds several JSON documents; keep only one")
+	case has("steps") || has("changeSummary") || has("diagnostics") && !has("format_version"):
+		return parsePulumiDigest(root), nil
+	case has("planned_values") || has("resource_changes") || has("errored"):
+		return parseTerraformPlan(root)
+	case has("format_version") && !has("findings"):
+		return nil, errors.New("this is `terraform show -json` of a state, not of a plan; " + howToPreview)
+	case has("deployment") || has("checkpoint") || has("lineage"):
+		return nil, errors.New("this is a state, which goes with --state; for a preview, " + howToPreview)
+	default:
+		return nil, errors.New("this JSON is not a preview; " + howToPreview)
+	}
+}
+
+// Step returns the step for an address, or nil. A nil Preview has none.
+func (p *Preview) Step(address Address) *Step {
+	if p == nil {
+		return nil
+	}
+	if i, ok := p.byAddress[address]; ok {
+		return &p.Steps[i]
+	}
+	return nil
+}
+
+// Complete reports whether the preview has a step for every change.
+func (p *Preview) Complete() bool { return p != nil && !p.Failed && !p.Partial }
+
+// BelongsTo returns an error if the preview was made for another stack than d.
+func (p *Preview) BelongsTo(d *Document) error {
+	if p.Engine != d.engine {
+		return fmt.Errorf("the preview is from %s, and the state from %s", p.Engine, d.engine)
+	}
+	own := d.Identity().Stack
+	for _, step := range p.Steps {
+		if stack := stackOf(step.Address.Name); own != "" && stack != "" && stack != own {
+			return fmt.Errorf("the preview belongs to another stack: %s, not %s", stack, own)
+		}
+	}
+	stored, anyID := map[string][]string{}, map[string]bool{}
+	for _, r := range d.resources {
+		if r.Managed && r.ID != "" {
+			stored[r.Address.Name] = append(stored[r.Address.Name], azureScope(r.ID))
+			anyID[strings.ToLower(r.ID)] = true
+		}
+	}
+	related := len(anyID) == 0 || len(p.prior) == 0 && !p.fromEmpty
+	for _, entry := range p.prior {
+		related = related || anyID[strings.ToLower(entry.id)]
+		if scopes, scope := stored[entry.name], azureScope(entry.id); len(scopes) == 1 && scope != "" && scopes[0] != "" && scopes[0] != scope {
+			return fmt.Errorf("the preview belongs to another stack: in it, %s is another Azure resource than in the state", entry.name)
+		}
+	}
+	if !related && p.Engine == Terraform {
+		return errors.New("the preview belongs to another stack: it started from none of this state's resources")
+	}
+	return nil
+}
+
+// azureScope is an ARM id down to its top-level resource, which a replaced
+// child shares with its predecessor, or "" for another kind of id.
+func azureScope(id string) string {
+	if !strings.HasPrefix(id, "/subscriptions/") {
+		return ""
+	}
+	const topLevelSegments = 9
+	segments := strings.Split(strings.ToLower(id), "/")
+	return strings.Join(segments[:min(len(segments), topLevelSegments)], "/")
+}
