@@ -1,0 +1,125 @@
+package aks
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/statemend/statemend/state"
+)
+
+// A resolver works out the id that a cluster or pool will have from its arguments.
+type resolver struct {
+	doc     *state.Document // may be nil
+	preview *state.Preview  // may be nil
+	// subscriptions has the one subscription that is seen with a resource group
+	// or a provider, or "" if there are several.
+	subscriptions map[string]string
+}
+
+func (r *resolver) idOf(o Object, arguments state.Value, provider string) ID {
+	text := func(azureRMName string) string { return arguments.Get(o.Provider.Spell(azureRMName)).Text() }
+	var id ID
+	switch {
+	case o.Provider == Native:
+		id = ID{Group: text("resourceGroupName"), Cluster: text("resourceName"), Pool: text("agentPoolName")}
+	case o.Provider == AzAPI && text("resource_id") != "":
+		id, _ = ParseID(text("resource_id"))
+	case o.Provider == AzAPI && !o.IsPool:
+		id, _ = GroupAbove(text("parent_id"))
+		id.Cluster = text("name")
+	case o.IsPool:
+		id, _ = ParseID(cmp.Or(text("kubernetes_cluster_id"), text("parent_id")))
+		id.Pool = text("name")
+	default:
+		id = ID{Group: text("resource_group_name"), Cluster: text("name")}
+	}
+	if id.Subscription == "" && id.Group != "" {
+		id.Subscription = r.subscription(id.Group, provider)
+	}
+	return id
+}
+
+func (r *resolver) subscription(group, provider string) string {
+	if r.subscriptions == nil {
+		r.subscriptions = map[string]string{}
+		if r.doc != nil {
+			for _, resource := range r.doc.Resources() {
+				r.learn(resource.ID, resource.Provider)
+			}
+		}
+		if r.preview != nil {
+			for _, step := range r.preview.Steps {
+				r.learn(step.ID, step.Provider)
+			}
+		}
+	}
+	return cmp.Or(r.subscriptions[provider], r.configured(provider), r.subscriptions[strings.ToLower(group)])
+}
+
+func (r *resolver) learn(armID, provider string) {
+	id, ok := GroupAbove(armID)
+	if !ok {
+		return
+	}
+	for _, key := range []string{strings.ToLower(id.Group), provider} {
+		if known, seen := r.subscriptions[key]; !seen && key != "" {
+			r.subscriptions[key] = id.Subscription
+		} else if !strings.EqualFold(known, id.Subscription) {
+			r.subscriptions[key] = ""
+		}
+	}
+}
+
+// configured is the subscription in a Pulumi provider's settings.
+func (r *resolver) configured(provider string) string {
+	if r.doc == nil {
+		return ""
+	}
+	urn, _ := state.SplitProvider(provider)
+	if resource := r.doc.Find(state.Address{Name: urn}); resource != nil {
+		return resource.Inputs().Get("subscriptionId").Text()
+	}
+	return ""
+}
+
+// linkToClusters completes the ids of planned pools whose cluster's id is not
+// known yet, from the references in the program.
+func linkToClusters(planned []Object) {
+	clusters := map[string][]ID{}
+	for _, o := range planned {
+		if !o.IsPool && o.Wanted.Exists() && o.Step.Type != "azapi_update_resource" {
+			name := o.Address.Name
+			if instance, err := state.ParseInstance(name); err == nil && o.Provider != Native && o.Provider != Classic {
+				instance.Key = state.Value{}
+				name = instance.String()
+			}
+			clusters[name] = append(clusters[name], o.ID)
+		}
+	}
+	for i, o := range planned {
+		if o.ID.Cluster != "" {
+			continue
+		}
+		var candidates []ID
+		for _, name := range referents(o.Step) {
+			candidates = append(candidates, clusters[name]...)
+		}
+		if len(candidates) == 1 {
+			planned[i].ID = candidates[0].WithPool(o.ID.Pool)
+		}
+	}
+}
+
+func referents(step *state.Step) []string {
+	instance, err := state.ParseInstance(step.Address.Name)
+	if err != nil {
+		return step.Entry.Get("dependencies").Texts()
+	}
+	var names []string
+	for _, argument := range []string{"kubernetes_cluster_id", "parent_id", "resource_id"} {
+		for _, reference := range step.Config.Get(argument, "references").Texts() {
+			names = append(names, strings.TrimPrefix(instance.Module+"."+reference, "."))
+		}
+	}
+	return names
+}
