@@ -126,6 +126,9 @@ func (d *Document) Find(address Address) *Resource { return d.byAddress[address]
 // Root is everything but the resources, whose list is empty in it.
 func (d *Document) Root() Value { return Value{d.envelope} }
 
+// Body is the part of Root that holds the resources: Pulumi's deployment, or all of it.
+func (d *Document) Body() Value { return d.Root().At(d.body) }
+
 // IsCheckpoint reports whether this is a Pulumi backend's own file, not an export.
 func (d *Document) IsCheckpoint() bool { return len(d.body) == 2 }
 

@@ -57,7 +57,7 @@ func (v Violation) String() string {
 func (d *Document) Violations() []Violation {
 	c := checker{names: map[string]bool{}, earlier: map[string]bool{}, living: map[Address]bool{}, owners: map[string]*Resource{}}
 	if d.engine == Pulumi {
-		c.checkDeployment(d.Root().At(d.body))
+		c.checkDeployment(d.Body())
 		c.stack = d.Identity().Stack
 		for _, r := range d.resources {
 			c.record(c.names, r)

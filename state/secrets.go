@@ -39,7 +39,7 @@ func (d *Document) WithSecrets(secrets Secrets) *Document {
 // WithPassphrase returns the document with a way to open secrets that Pulumi's
 // passphrase provider sealed. passphrase is called only if one must be opened.
 func (d *Document) WithPassphrase(passphrase func() (string, error)) *Document {
-	provider := d.Root().At(d.body.Key("secrets_providers"))
+	provider := d.Body().Get("secrets_providers")
 	if provider.Get("type").Text() != "passphrase" {
 		return d
 	}

@@ -1,0 +1,78 @@
+package redact
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// Names are listed in lower case without separators, so that one entry serves
+// ARM, azurerm and both Pulumi providers.
+const (
+	entryFields = `urn custom delete type parent protect taint external dependencies provider propertydependencies
+		pendingreplacement additionalsecretoutputs aliases customtimeouts retainondelete deletedwith replacewith created
+		modified sourceposition stacktrace ignorechanges hidediff replaceonchanges refreshbeforeupdate viewof resourcehooks
+		indexkey status deposed schemaversion sensitiveattributes identityschemaversion createbeforedestroy`
+
+	commonProperties = `name location resourcegroupname type kind apiversion azureapiversion metadata namespace
+		provisioningstate version chart replicas spec sku tier addressspace addressprefixes roledefinitionname ttl`
+
+	aksProperties = `agentpoolname resourcename agentpoolprofiles defaultnodepool defaults properties body value
+		count nodecount mincount maxcount mode vmsize maxpods ostype ossku osdisksizegb osdisktype kubeletdisktype
+		priority scalesetpriority evictionpolicy scalesetevictionpolicy spotmaxprice scaledownmode nodetaints nodelabels
+		zones availabilityzones orchestratorversion currentorchestratorversion nodeimageversion workloadruntime
+		temporarynameforrotation powerstate code gpuinstance gpuinstanceprofile gpudriver gpuprofile driver
+		upgradesettings maxsurge maxunavailable draintimeoutinminutes nodesoakdurationinminutes undrainablenodebehavior
+		kubernetesversion currentkubernetesversion dnsprefix fqdn privatefqdn noderesourcegroup resourceuid skutier
+		supportplan maxagentpools autoupgradeprofile upgradechannel automaticupgradechannel automaticchannelupgrade
+		nodeosupgradechannel identity networkprofile networkplugin networkpluginmode networkpolicy networkdataplane
+		loadbalancersku outboundtype podcidr podcidrs servicecidr servicecidrs dnsserviceip ipfamilies ipversions`
+)
+
+var (
+	isEntryField     = memberOf(entryFields)
+	isCommonProperty = memberOf(commonProperties)
+	isAKSProperty    = memberOf(aksProperties)
+)
+
+func memberOf(names string) func(string) bool {
+	set := sync.OnceValue(func() map[string]bool {
+		set := map[string]bool{}
+		for name := range strings.FieldsSeq(names) {
+			set[name] = true
+		}
+		return set
+	})
+	return func(name string) bool { return set()[plain(name)] }
+}
+
+func plain(name string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune("_-. ", r) {
+			return -1
+		}
+		return r
+	}, strings.ToLower(name))
+}
+
+// SecretName reports whether a property's name suggests that it holds a secret.
+func SecretName(name string) bool {
+	name = plain(name)
+	for _, word := range []string{"password", "passwd", "passphrase", "secret", "token", "credential", "kubeconfig", "kubeadminconfig",
+		"connectionstring", "privatekey", "accesskey", "apikey", "sharedkey", "accountkey", "keydata", "certificate", "bearer", "stringdata"} {
+		if strings.Contains(name, word) {
+			return true
+		}
+	}
+	return name == "private" || name == "sas" || name == "pwd" || strings.HasSuffix(name, "key") && name != "key" && name != "indexkey"
+}
+
+var (
+	secretText = regexp.MustCompile(`(?i)-----BEGIN |\beyJ[\w-]{8,}\.|://[^/\s:@]+:[^/\s@]+@|[?&;]sig=|(password|pwd|secret|token|key)\s*[=:]\s*\S{8}|[a-z0-9+/]{64}`)
+	resourceID = regexp.MustCompile(`^/subscriptions/[\w-]+(/[\pL\pN_.()-]+)*$`)
+)
+
+// SecretText reports whether a string has the form of a key, a token or a connection string.
+func SecretText(text string) bool {
+	return len(text) >= 12 && !resourceID.MatchString(text) && secretText.MatchString(text)
+}

@@ -1,0 +1,142 @@
+package patch
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/statemend/statemend/state"
+)
+
+// A Kind is what an Op does.
+type Kind string
+
+// The kinds of op. Each has a constructor that says what it does.
+const (
+	KindSet         Kind = "set"
+	KindUnset       Kind = "unset"
+	KindReorder     Kind = "reorder"
+	KindAdd         Kind = "add-resource"
+	KindRemove      Kind = "remove-resource"
+	KindMove        Kind = "move-resource"
+	KindSort        Kind = "sort-resources"
+	KindCopyInputs  Kind = "copy-inputs"
+	KindDropPending Kind = "drop-pending"
+	KindSetRoot     Kind = "set-root"
+	KindCopy        Kind = "copy-resource"
+	KindCopyRoot    Kind = "copy-root"
+)
+
+// An Op is one edit. It names what it touches, and copies no stored value.
+type Op struct {
+	Kind     Kind        `json:"op"`
+	Resource string      `json:"resource,omitempty"`
+	Variant  string      `json:"variant,omitempty"`
+	Path     state.Path  `json:"path,omitempty"`
+	Provider string      `json:"provider,omitempty"`
+	Value    state.Value `json:"value,omitzero"`
+	By       string      `json:"by,omitempty"`
+	Order    []string    `json:"order,omitempty"`
+	To       string      `json:"to,omitempty"`
+}
+
+func on(kind Kind, address state.Address) Op {
+	return Op{Kind: kind, Resource: address.Name, Variant: address.Variant}
+}
+
+// Set puts a value at a path in an entry. Under a Pulumi resource's inputs,
+// this and the other edits also keep outputs.__inputs in step.
+func Set(address state.Address, path state.Path, value state.Value) Op {
+	op := on(KindSet, address)
+	op.Path, op.Value = path, value
+	return op
+}
+
+// Unset removes the value at a path in an entry.
+func Unset(address state.Address, path state.Path) Op {
+	op := on(KindUnset, address)
+	op.Path = path
+	return op
+}
+
+// Reorder puts the elements of a list in the order of their names.
+func Reorder(address state.Address, path state.Path, names []string) Op {
+	op := on(KindReorder, address)
+	op.Path, op.By, op.Order = path, "name", names
+	return op
+}
+
+// Add adds an entry. provider is a Terraform provider's address, and "" for Pulumi.
+func Add(address state.Address, provider string, entry state.Value) Op {
+	op := on(KindAdd, address)
+	op.Provider, op.Value = provider, entry
+	return op
+}
+
+// Remove removes an entry, and leaves references to it as they are.
+func Remove(address state.Address) Op { return on(KindRemove, address) }
+
+// Move renames a resource, with its twins, and rewrites every reference to it.
+// Moves that follow one another in a change happen at once.
+func Move(from, to string) Op { return Op{Kind: KindMove, Resource: from, To: to} }
+
+// Sort puts each Pulumi resource after those that it refers to.
+func Sort() Op { return Op{Kind: KindSort} }
+
+// CopyInputs gives a Pulumi resource the secret outputs.__inputs that azure-native keeps before 3.x.
+func CopyInputs(address state.Address) Op { return on(KindCopyInputs, address) }
+
+// DropPending forgets the pending operations on a URN.
+func DropPending(urn string) Op { return Op{Kind: KindDropPending, Resource: urn} }
+
+// SetRoot sets a value outside the resources: see state.Editor.SetRoot.
+func SetRoot(path state.Path, value state.Value) Op {
+	return Op{Kind: KindSetRoot, Path: path, Value: value}
+}
+
+// Copy adds or replaces an entry with the one at that address in the patch's source.
+func Copy(address state.Address) Op { return on(KindCopy, address) }
+
+// CopyRoot makes a value outside the resources what it is in the patch's source.
+func CopyRoot(path state.Path) Op { return Op{Kind: KindCopyRoot, Path: path} }
+
+// Address is the entry that the op touches.
+func (o Op) Address() state.Address { return state.Address{Name: o.Resource, Variant: o.Variant} }
+
+// String says what the op does, without its value.
+func (o Op) String() string {
+	return strings.Join(strings.Fields(strings.Join([]string{string(o.Kind), o.Address().String(), o.Path.String(), o.To}, " ")), " ")
+}
+
+func (o Op) validate() error {
+	resource, path, value := o.Resource != "", len(o.Path) > 0, o.Value.Exists()
+	var complete bool
+	switch o.Kind {
+	case KindSet:
+		complete = resource && path && value
+	case KindUnset:
+		complete = resource && path
+	case KindReorder:
+		complete = resource && path && o.By != ""
+	case KindAdd:
+		complete = resource && value
+	case KindMove:
+		complete = resource && o.To != ""
+	case KindRemove:
+		complete = resource || o.Variant != ""
+	case KindCopyInputs, KindDropPending, KindCopy:
+		complete = resource
+	case KindSetRoot, KindCopyRoot:
+		complete = path
+	case KindSort:
+		complete = true
+	default:
+		return fmt.Errorf("the op %.40q is unknown", o.Kind)
+	}
+	if !complete {
+		return fmt.Errorf("the %s op lacks a field", o.Kind)
+	}
+	if o.Value.IsOpaque() {
+		return fmt.Errorf("the value for %s holds a secret or an unknown, and a patch never does", o)
+	}
+	return nil
+}

@@ -1,0 +1,123 @@
+// Package patch holds reviewed changes to a state: their ops, their file
+// format and their diff. A patch never holds a secret.
+package patch
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/statemend/statemend/internal/input"
+	"github.com/statemend/statemend/state"
+)
+
+const formatVersion = 1
+
+// A Patch is a list of changes, bound to the one state that it was made for.
+type Patch struct {
+	Version int            `json:"version"`
+	Target  state.Identity `json:"target"`
+	// Base is the Fingerprint of that state.
+	Base string `json:"base"`
+	// Source is the state that the copy ops read, if there are any.
+	Source  Source   `json:"source,omitzero"`
+	Changes []Change `json:"changes"`
+	// Diff lets the patch be reviewed without the state. Only the ops are applied.
+	Diff []Delta `json:"diff,omitempty"`
+}
+
+// A Source refers to another state by digest, so that its secrets stay out of the patch.
+type Source struct {
+	File        string `json:"file"`
+	Fingerprint string `json:"fingerprint"`
+}
+
+// A Change is ops that are applied together, and why.
+type Change struct {
+	Fix      string   `json:"fix"`
+	Resource string   `json:"resource,omitempty"`
+	Reason   string   `json:"reason"`
+	Evidence []string `json:"evidence,omitempty"`
+	// Advice is what must go with the change, such as a change to the program.
+	Advice string `json:"advice,omitempty"`
+	Relies []Fact `json:"relies,omitempty"`
+	Ops    []Op   `json:"ops"`
+}
+
+// A Fact is something that Azure said when the change was made, and must still say when it is applied.
+type Fact struct {
+	ID      string            `json:"id"` // of a cluster, a pool or a resource group
+	Present bool              `json:"present"`
+	Traits  map[string]string `json:"traits,omitempty"`
+}
+
+// New binds changes to a state, after checking that they apply to it and leave
+// it no less sound. source is needed only by the copy ops. The Document is the result.
+func New(base *state.Document, changes []Change, source *state.Document) (*Patch, *state.Document, error) {
+	p := &Patch{Version: formatVersion, Target: base.Identity(), Changes: changes}
+	if source != nil {
+		p.Source.Fingerprint = source.Fingerprint()
+	}
+	next, err := p.replay(base, source)
+	if err != nil {
+		return nil, nil, err
+	}
+	p.Base, p.Diff = base.Fingerprint(), Compare(base, next, changes)
+	return p, next, nil
+}
+
+// Marshal returns the patch's file. The same patch always gives the same bytes.
+func (p *Patch) Marshal() ([]byte, error) {
+	data, err := json.Marshal(p, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+	return append(data, '\n'), err
+}
+
+// Parse reads a patch's file. name is used in errors.
+func Parse(name string, data []byte) (*Patch, error) {
+	p, err := parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s as a patch: %w", name, err)
+	}
+	return p, nil
+}
+
+func parse(data []byte) (*Patch, error) {
+	const howToPlan = "`statemend plan --out FILE` writes one"
+	text, err := input.JSON(data)
+	if err != nil {
+		return nil, err
+	}
+	root, _ := state.ParseValue(text)
+	version, _ := root.Get("version").Int()
+	switch {
+	case root.Get("deployment").Exists() || root.Get("checkpoint").Exists() || root.Get("lineage").Exists():
+		return nil, errors.New("this is a state, which goes with --state; for a patch, " + howToPlan)
+	case root.Get("format_version").Exists() || root.Get("steps").Exists():
+		return nil, errors.New("this is a plan or a report, not a patch; " + howToPlan)
+	case version > formatVersion && root.Get("changes").Exists():
+		return nil, fmt.Errorf("it has the newer format %d, and this statemend reads format %d; upgrade statemend", version, formatVersion)
+	case version != formatVersion || root.Get("base").Text() == "":
+		return nil, errors.New("this JSON is not a patch; " + howToPlan)
+	}
+	var p Patch
+	if err := json.Unmarshal(text, &p, json.RejectUnknownMembers(true)); err != nil {
+		if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
+			return nil, fmt.Errorf("%s is unknown, or not of the right type; make the patch again", semantic.JSONPointer)
+		}
+		return nil, err
+	}
+	for i, change := range p.Changes {
+		for j, op := range change.Ops {
+			if err := op.validate(); err != nil {
+				return nil, fmt.Errorf("/changes/%d/ops/%d: %w; make the patch again", i, j, err)
+			}
+		}
+	}
+	if !slices.Contains([]state.Engine{state.Pulumi, state.Terraform}, p.Target.Engine) {
+		return nil, errors.New("/target/engine is neither pulumi nor terraform; make the patch again")
+	}
+	return &p, nil
+}
