@@ -1,0 +1,98 @@
+// Package fixes holds the named repairs. A fix is a pure function from a state,
+// what Azure says and what the program wants, to findings.
+package fixes
+
+import (
+	"github.com/statemend/statemend/patch"
+	"github.com/statemend/statemend/state"
+)
+
+// A Fix finds one kind of fault, and says how to cure it.
+type Fix struct {
+	Name  string // verb-object, and stable
+	Title string // what it does, in a line
+	Phase Phase
+	Doc   Doc
+	// Options become flags of plan and diagnose, and a runbook's arguments.
+	Options []Option
+	// Signatures are the engines' errors that lead to this fix.
+	Signatures []Signature
+	Run        func(Pass) ([]Finding, error)
+}
+
+// A Doc is a fix's manual, in Markdown, for both `statemend fixes` and the docs.
+type Doc struct {
+	Symptom string `json:"symptom"`
+	Cause   string `json:"cause"`
+	Writes  string `json:"writes"`
+	Refuses string `json:"refuses"`
+}
+
+// A Phase orders fixes. Each sees the results of those before it, so that a
+// removed cluster's pools are never edited. Within a phase they run by name.
+type Phase int
+
+// The phases, in order.
+const (
+	Repair  Phase = iota + 1 // make the state sound and its ids usable
+	Settle                   // record how interrupted work ended
+	Remove                   // forget what is gone
+	Rename                   // follow what has another name now
+	Adopt                    // record what is new
+	Edit                     // correct stored values
+	Reorder                  // correct stored order
+	Advise                   // say what the program or Azure needs
+)
+
+// A Signature recognises an error in an engine's output.
+type Signature struct {
+	// Pattern is a regular expression. It is matched, ignoring case, against one
+	// error with its lines joined by single spaces.
+	Pattern string
+	Cause   string // one sentence
+	Cure    Cure
+}
+
+// A Severity is above Note only when the next run would fail, destroy something or never settle.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Note    Severity = "note"
+)
+
+// A Cure says what must change.
+type Cure string
+
+// The cures.
+const (
+	CureState   Cure = "state"
+	CureProgram Cure = "program"
+	CureBoth    Cure = "both"
+	CureAzure   Cure = "azure"
+)
+
+// A Finding is one fault. None of its text may hold a secret.
+type Finding struct {
+	Fix      string // filled in for a fix's own findings
+	Resource state.Address
+	Severity Severity
+	Cure     Cure
+	Summary  string
+	Evidence []string
+	// Advice is what must go with the patch or instead of it. It may have
+	// several lines, of which the indented ones are code.
+	Advice string
+	// Blocked says why no patch can be made yet. A blocked finding's Ops are dropped.
+	Blocked string
+	// Next is the command to run. For a finding with Ops it defaults to the plan that takes them.
+	Next string
+
+	Ops []patch.Op // applied together or not at all
+	// Relies is what Azure must still say when the Ops are applied: see Pass.Rely.
+	Relies []patch.Fact
+	// Edits are the program's half of the cure.
+	Edits []ProgramEdit
+}

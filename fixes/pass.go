@@ -1,0 +1,94 @@
+package fixes
+
+import (
+	"slices"
+
+	"github.com/statemend/statemend/aks"
+	"github.com/statemend/statemend/internal/shell"
+	"github.com/statemend/statemend/patch"
+	"github.com/statemend/statemend/state"
+)
+
+// A Pass is all that a fix knows.
+type Pass struct {
+	// Doc is the state, with the changes of earlier fixes in it.
+	Doc      *state.Document
+	Clusters []*aks.Cluster
+	// Live is empty when offline, so that every presence is unknown.
+	Live aks.Observations
+	// Preview is nil without one. It was made before any fix ran.
+	Preview *state.Preview
+	Args    Args
+	// Named is whether the operator asked for this fix by name, which is their
+	// word for what only the program could prove.
+	Named bool
+
+	// Runtime is a Pulumi project's runtime, such as nodejs or yaml, if it is known.
+	Runtime string
+	// Binary is the engine's command: pulumi, terraform or tofu.
+	Binary string
+	// OwnedElsewhere names the other stack that owns a pool, by the Key of its id.
+	OwnedElsewhere map[string]string
+	// Flags select this state and its evidence again, for printed commands.
+	Flags []string
+
+	fix string
+}
+
+// Command is the statemend command with these words, for the same state and evidence.
+func (p Pass) Command(words ...string) string {
+	return shell.Join(slices.Concat([]string{"statemend"}, words, p.Flags)...)
+}
+
+// PlanCommand is the command that plans this fix, with further flags.
+func (p Pass) PlanCommand(flags ...string) string {
+	return p.Command(slices.Concat([]string{"plan", "--fix", p.fix}, flags, []string{"--out", "fix.patch"})...)
+}
+
+// PreviewCommand is the engine's command that saves what the program wants to preview.json.
+func (p Pass) PreviewCommand() string {
+	if p.Doc.Engine() == state.Pulumi {
+		return "pulumi preview --json --show-sames --show-replacement-steps > preview.json"
+	}
+	return p.Binary + " plan -out=plan.bin && " + p.Binary + " show -json plan.bin > preview.json"
+}
+
+// Rely ties a finding's ops to what Azure says of these clusters and pools. It
+// blocks the finding if one of them is unknown or in the middle of an operation.
+func (p Pass) Rely(finding Finding, ids ...aks.ID) Finding {
+	for _, id := range ids {
+		fact := patch.Fact{ID: id.String()}
+		_, presence := p.Live.Lookup(id)
+		if fact.Present = presence == aks.Present; fact.Present {
+			fact.Traits = p.Live.Traits(id)
+		}
+		switch busy := p.Live.Busy(id); {
+		case presence == aks.Unknown:
+			finding.Blocked = "it is not known whether Azure has " + id.Describe()
+			finding.Next = shell.Join("az", "aks", "show", "--subscription", id.Subscription, "--resource-group", id.Group, "--name", id.Cluster)
+		case busy != "":
+			finding.Blocked = busy + "; wait until that ends"
+			finding.Next = p.Command("diagnose")
+		}
+		finding.Relies = append(finding.Relies, fact)
+	}
+	return finding
+}
+
+// RelyIfSeen is Rely for ops that need no Azure, but must wait for an operation that it shows.
+func (p Pass) RelyIfSeen(finding Finding, id aks.ID) Finding {
+	if _, presence := p.Live.Lookup(id); presence == aks.Unknown {
+		return finding
+	}
+	return p.Rely(finding, id)
+}
+
+// OnRequest blocks a finding that rests on a guess about intent, unless the
+// operator named the fix. unproven says what only they can know.
+func (p Pass) OnRequest(finding Finding, unproven string) Finding {
+	if !p.Named && finding.Blocked == "" {
+		finding.Blocked = unproven + "; if so, name the fix with --fix"
+		finding.Next = p.PlanCommand()
+	}
+	return finding
+}
