@@ -1,0 +1,48 @@
+package process
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestHeadlinesLeaveOutDetailAndSource(t *testing.T) {
+	for name, c := range map[string]struct {
+		output string
+		want   []string
+	}{
+		"terraform, boxed and coloured": {
+			"\x1b[31m╷\n│ \x1b[1mError: \x1b[0mInvalid value\n│ \n│   on main.tf line 2, in locals:\n│    2: password = \"hunter2\"\n│ \n│ The value hunter2 is wrong.\n╵\n",
+			[]string{"Invalid value (main.tf line 2)"},
+		},
+		"terraform, with a resource": {
+			"\nError: Get failed\n\n  with kubernetes_namespace.apps,\n  on main.tf line 9, in resource:\n\nError: Another\n\nError message: hunter2\n",
+			[]string{"Get failed (kubernetes_namespace.apps)", "Another"},
+		},
+		"pulumi":             {"warning: hunter2\nerror: no stack named 'x' found\n", []string{"no stack named 'x' found"}},
+		"credentials in URL": {`Failed to load state: GET https://me:hunter2@host/a and "https://host/b?sig=hunter2"`, []string{`Failed to load state: GET https://host/a and "https://host/b"`}},
+		"a crash":            {"panic: hunter2\n\ngoroutine 1\n", []string{"exit status 1"}},
+	} {
+		if got := Failed("exit status 1", c.output).Headlines(); !slices.Equal(got, c.want) {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestSaysIgnoresWrappingAndCase(t *testing.T) {
+	err := fmt.Errorf("pull: %w", Failed("exit status 1", "│ Please\n│ run \"terraform\n│ init\""))
+	if !Says(err, "absent", `please run "terraform init"`) || Says(err, "absent") || Says(errors.New("absent"), "absent") {
+		t.Error("Says should match any phrase, and only in an engine's output")
+	}
+}
+
+func TestLockIsDescribedWithHolderAndAge(t *testing.T) {
+	since := time.Date(2026, 1, 2, 3, 0, 0, 0, time.UTC)
+	got := Lock{ID: "7", Holder: "ci@runner", Since: since}.Describe(since.Add(90 * time.Minute))
+	if want := "by ci@runner for 1h30m0s, since 2026-01-02T03:00:00Z (lock 7);"; !strings.HasPrefix(got, want) {
+		t.Errorf("got %q, want it to start with %q", got, want)
+	}
+}

@@ -1,0 +1,141 @@
+package pulumi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/statemend/statemend/internal/backend/mirror"
+	"github.com/statemend/statemend/internal/backend/process"
+	"github.com/statemend/statemend/state"
+)
+
+// Preview runs the program against the state without refreshing it. A preview takes no lock.
+func (s *Stack) Preview(ctx context.Context) (*state.Preview, error) {
+	if s.options.State != nil {
+		return s.previewCopy(ctx, s.options.State, nil, "--refresh=false")
+	}
+	return s.inMirror(ctx, func(ctx context.Context, m *mirror.Mirror) (*state.Preview, error) {
+		// The CLI saves a secrets provider into a configuration that lacks one, so it gets a copy.
+		config, err := s.copyConfig(m)
+		if err != nil {
+			return nil, err
+		}
+		return preview(ctx, s.cli, s.last, s.flag(), "--config-file="+config, "--refresh=false")
+	})
+}
+
+// Rehearse runs a refreshing preview against a scratch copy of doc, with overlay replacing
+// files of the program. A preview that ran and failed is a Preview; an error means that none ran.
+func (s *Stack) Rehearse(ctx context.Context, doc *state.Document, overlay map[string][]byte) (*state.Preview, error) {
+	return s.previewCopy(ctx, doc, overlay, "--refresh=true")
+}
+
+func (s *Stack) previewCopy(ctx context.Context, doc *state.Document, overlay map[string][]byte, refresh string) (*state.Preview, error) {
+	return s.inMirror(ctx, func(ctx context.Context, m *mirror.Mirror) (*state.Preview, error) {
+		scratch, err := s.newScratch(ctx, m, doc, overlay)
+		if err != nil {
+			return nil, err
+		}
+		return preview(ctx, scratch.cli, doc, scratch.flag(), refresh)
+	})
+}
+
+func (s *Stack) inMirror(ctx context.Context, work func(context.Context, *mirror.Mirror) (*state.Preview, error)) (*state.Preview, error) {
+	if !s.HasProgram() {
+		return nil, fmt.Errorf("%s is not the project of %s; pass --dir", s.options.Dir, s.name)
+	}
+	ctx, cancel := process.Limit(ctx, s.options.Timeout)
+	defer cancel()
+	m, err := mirror.New()
+	if err != nil {
+		return nil, err
+	}
+	result, err := work(ctx, m)
+	if err = errors.Join(err, m.Close()); err != nil {
+		return nil, fmt.Errorf("`pulumi preview` could not run: %w", explain(err))
+	}
+	return result, nil
+}
+
+func (s *Stack) copyConfig(m *mirror.Mirror) (string, error) {
+	config, err := s.project.readConfig(s.name.stack())
+	if err != nil {
+		return "", err
+	}
+	path := m.Private(filepath.Base(s.project.configFile(s.name.stack())))
+	return path, mirror.WriteFile(path, config)
+}
+
+func preview(ctx context.Context, cli process.CLI, doc *state.Document, flags ...string) (*state.Preview, error) {
+	cli.Env = withoutRegistration(cli.Env, doc)
+	out, runErr := run(ctx, cli, append([]string{"preview", "--json", "--show-sames", "--show-replacement-steps"}, flags...)...)
+	result, err := state.ParsePreview("pulumi preview", out)
+	if runErr == nil {
+		return result, err
+	}
+	failure, failed := errors.AsType[*process.Failure](runErr)
+	if !failed {
+		return nil, runErr
+	}
+
+	failure = failure.Preceded(diagnostics(out))
+	if reason := unresolvable(failure); reason != "" {
+		return nil, errors.New(reason)
+	}
+	if cure(failure) != "" {
+		return nil, failure
+	}
+	if err != nil {
+		result = &state.Preview{Engine: state.Pulumi}
+	}
+	result.Failed, result.Errors = true, failure.Headlines()
+	return result, nil
+}
+
+// diagnostics returns the errors in a preview's JSON, as the CLI would have printed them.
+func diagnostics(out []byte) string {
+	var digest struct {
+		Diagnostics []struct {
+			Message  string `json:"message"`
+			Severity string `json:"severity"`
+		} `json:"diagnostics"`
+	}
+	_ = json.Unmarshal(out, &digest)
+	var text strings.Builder
+	for _, d := range digest.Diagnostics {
+		if d.Severity == "error" {
+			fmt.Fprintf(&text, "error: %s\n", strings.TrimPrefix(strings.TrimSpace(d.Message), "error: "))
+		}
+	}
+	return text.String()
+}
+
+// unresolvable names what the program needs and only its real backend has.
+func unresolvable(err error) string {
+	switch {
+	case process.Says(err, "unknown stack", "organization name must be 'organization'"):
+		return "the program refers to another stack, which this backend cannot resolve"
+	case process.Says(err, "does not support environments"):
+		return "the stack's configuration imports an ESC environment, which a scratch backend cannot open"
+	}
+	return ""
+}
+
+// withoutRegistration keeps the classic azure provider from registering resource providers, which
+// it does even for a preview. Version 6 renamed the switch, and fails when it is given both.
+func withoutRegistration(env process.Env, doc *state.Document) process.Env {
+	off := process.Env{"ARM_RESOURCE_PROVIDER_REGISTRATIONS": "none"}
+	for _, provider := range resourcesOfType(doc, "pulumi:providers:azure") {
+		major, _, _ := strings.Cut(provider.Inputs().Get("version").Text(), ".")
+		if n, err := strconv.Atoi(major); (err == nil && n < 6) || provider.Inputs().Get("skipProviderRegistration").Text() == "true" {
+			off = process.Env{"ARM_SKIP_PROVIDER_REGISTRATION": "true"}
+		}
+	}
+	return env.Without("ARM_SKIP_PROVIDER_REGISTRATION", "ARM_RESOURCE_PROVIDER_REGISTRATIONS").With(off)
+}

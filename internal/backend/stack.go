@@ -1,0 +1,164 @@
+package backend
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/statemend/statemend/internal/backend/pulumi"
+	"github.com/statemend/statemend/internal/backend/terraform"
+	"github.com/statemend/statemend/state"
+)
+
+// DefaultTimeout bounds one plan or preview.
+const DefaultTimeout = 10 * time.Minute
+
+// ErrNoProgram means that a directory belongs to neither engine.
+var ErrNoProgram = errors.New("no Pulumi project and no Terraform or OpenTofu configuration")
+
+// StackOptions say where a stack is. Whatever is empty is detected.
+type StackOptions struct {
+	Dir       string
+	Engine    string // pulumi, terraform or tofu
+	Stack     string
+	Workspace string
+
+	VarFiles       []string      // relative to Dir
+	Timeout        time.Duration // for one plan or preview
+	FetchTerraform string        // a version, or terraform.WriterVersion
+	ClearBackup    bool          // consents to an unencrypted backup of an encrypted state
+}
+
+// A Program is the user's code, run by its engine.
+type Program interface {
+	Preview(ctx context.Context) (*state.Preview, error)
+	Rehearse(ctx context.Context, doc *state.Document, overlay map[string][]byte) (*state.Preview, error)
+}
+
+// A Stack is a state that is read and written through its engine's CLI.
+type Stack interface {
+	Place() state.Place
+	Read(ctx context.Context) (*state.Document, error)
+	Write(ctx context.Context, base, next *state.Document) (*state.Document, error)
+	Backup(ctx context.Context, doc *state.Document) ([]byte, error)
+	OpenBackup(ctx context.Context, data []byte) (*state.Document, error)
+}
+
+// OpenStack opens the live stack of a directory, without reading it yet.
+// The Program is nil for a Pulumi stack that is named from outside its project.
+func OpenStack(ctx context.Context, o StackOptions) (Stack, Program, error) {
+	o, err := o.detect(nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	if o.Engine != "pulumi" {
+		workspace, err := o.openTerraform(ctx, nil)
+		if err != nil {
+			return nil, nil, err
+		}
+		return workspace, workspace, nil
+	}
+	stack, err := o.openPulumi(ctx, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !stack.HasProgram() {
+		return stack, nil, nil
+	}
+	return stack, stack, nil
+}
+
+// OpenProgram opens a directory as the program of a state file. It never touches the directory's backend.
+func OpenProgram(ctx context.Context, o StackOptions, doc *state.Document) (Program, error) {
+	o, err := o.detect(doc)
+	if err != nil {
+		return nil, err
+	}
+	if (o.Engine == "pulumi") != (doc.Engine() == state.Pulumi) {
+		return nil, fmt.Errorf("the program in %s is for %s, but the state is not", o.Dir, o.Engine)
+	}
+	if o.Engine == "pulumi" {
+		return o.openPulumi(ctx, doc)
+	}
+	return o.openTerraform(ctx, doc)
+}
+
+// ShowPlan reads a plan that Terraform or OpenTofu saved with -out in the directory of o.
+func ShowPlan(ctx context.Context, o StackOptions, path string) (*state.Preview, error) {
+	o, err := o.detect(nil)
+	if err == nil && o.Engine == "pulumi" {
+		err = fmt.Errorf("%s is a Pulumi project", o.Dir)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading the saved plan %s takes the directory that it was made in: %w", path, err)
+	}
+	workspace, err := o.openTerraform(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	return workspace.ShowPlan(ctx, path)
+}
+
+// detect resolves Dir, and sets Engine if that is Pulumi. Package terraform tells its two tools apart.
+func (o StackOptions) detect(doc *state.Document) (StackOptions, error) {
+	dir, err := realDir(cmp.Or(o.Dir, "."))
+	if err != nil {
+		return o, err
+	}
+	o.Dir, o.Timeout = dir, cmp.Or(o.Timeout, DefaultTimeout)
+
+	isTerraform := terraform.IsProgram(dir)
+	switch {
+	case o.Engine != "" && o.Engine != "pulumi" && o.Engine != "terraform" && o.Engine != "tofu":
+		return o, fmt.Errorf("--engine is pulumi, terraform or tofu, not %q", o.Engine)
+	case o.Engine != "":
+	case isTerraform && pulumi.IsProject(dir):
+		if o.Stack != "" || (doc != nil && doc.Engine() == state.Pulumi) {
+			o.Engine = "pulumi"
+		} else if o.Workspace == "" && doc == nil {
+			return o, fmt.Errorf("%s holds both a Pulumi project and Terraform files; choose with --engine", dir)
+		}
+	case !isTerraform && (pulumi.FindProject(dir) != "" || o.Stack != ""):
+		o.Engine = "pulumi"
+	}
+
+	switch {
+	case o.Engine == "pulumi" && o.Workspace != "":
+		return o, errors.New("--workspace is for Terraform and OpenTofu; a Pulumi stack is named with --stack")
+	case o.Engine != "pulumi" && !isTerraform:
+		return o, fmt.Errorf("%s holds %w; go to one, or pass --dir DIR or --state FILE", dir, ErrNoProgram)
+	case o.Engine != "pulumi" && o.Stack != "":
+		return o, errors.New("--stack is for Pulumi; a Terraform or OpenTofu state is named with --workspace")
+	}
+	return o, nil
+}
+
+func (o StackOptions) openPulumi(ctx context.Context, doc *state.Document) (*pulumi.Stack, error) {
+	return pulumi.Open(ctx, pulumi.Options{Dir: o.Dir, Stack: o.Stack, Timeout: o.Timeout, State: doc})
+}
+
+func (o StackOptions) openTerraform(ctx context.Context, doc *state.Document) (*terraform.Workspace, error) {
+	return terraform.Open(ctx, terraform.Options{
+		Dir: o.Dir, Tool: terraform.Tool(o.Engine), Workspace: o.Workspace, VarFiles: o.VarFiles,
+		Timeout: o.Timeout, Fetch: o.FetchTerraform, ClearBackup: o.ClearBackup, State: doc,
+	})
+}
+
+// realDir resolves links, because that is where the engines take "../module" from.
+func realDir(path string) (string, error) {
+	dir, err := filepath.Abs(path)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return "", fmt.Errorf("open the directory %s: %w", path, err)
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("%s is not a directory; a state file is named with --state", path)
+	}
+	return dir, nil
+}

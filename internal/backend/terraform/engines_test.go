@@ -1,0 +1,169 @@
+//go:build engines && unix
+
+package terraform
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/statemend/statemend/internal/armsim"
+	"github.com/statemend/statemend/internal/backend/process"
+	"github.com/statemend/statemend/internal/testbed"
+	"github.com/statemend/statemend/state"
+)
+
+const twoResources = `
+resource "terraform_data" "a" { input = "plain-to-see" }
+resource "terraform_data" "b" {}
+`
+
+func open(t *testing.T, tf *testbed.Terraform, o Options) (*Workspace, *state.Document) {
+	t.Helper()
+	tf.Enter()
+	o.Dir = tf.Dir
+	w, err := Open(t.Context(), o)
+	must(t, err)
+	doc, err := w.Read(t.Context())
+	must(t, err)
+	return w, doc
+}
+
+// bare is applied, and needs no provider.
+func bare(t *testing.T, o testbed.TerraformOptions) *testbed.Terraform {
+	t.Helper()
+	o.Config += `# provider "azurerm" is not needed` + twoResources
+	tf := testbed.NewTerraform(t, o)
+	tf.Apply().WantSuccess(t)
+	return tf
+}
+
+func without(t *testing.T, doc *state.Document, name string) *state.Document {
+	t.Helper()
+	editor := doc.Edit()
+	must(t, editor.Remove(state.Address{Name: name}))
+	return editor.Done()
+}
+
+func TestWriteIsRefusedWhenStaleOrLocked(t *testing.T) {
+	for _, tofu := range []bool{false, true} {
+		tf := bare(t, testbed.TerraformOptions{HTTPBackend: true, Tofu: tofu})
+		tf.Setenv("TF_CLI_ARGS_state_push", "-force -lock=false")
+		w, base := open(t, tf, Options{})
+		mine, theirs := without(t, base, "terraform_data.a"), without(t, base, "terraform_data.b").WithSerial(base.Serial()+1).Bytes()
+
+		tf.Backend.Lock("ci@runner", time.Now().Add(-90*time.Minute))
+		_, err := w.Write(t.Context(), base, mine)
+		if !errors.Is(err, state.ErrLocked) || !strings.Contains(err.Error(), "by ci@runner for 1h30m") || !tf.Backend.Locked() {
+			t.Errorf("tofu %v, under a lock: %v", tofu, err)
+		}
+		tf.Backend.Unlock()
+
+		tf.Backend.Before("LOCK", func() { tf.SetState(theirs) })
+		for _, when := range []string{"between the check and the push", "before the check"} {
+			if _, err := w.Write(t.Context(), base, mine); !errors.Is(err, state.ErrMoved) || !bytes.Equal(tf.State(), theirs) {
+				t.Errorf("tofu %v, with a write %s: %v", tofu, when, err)
+			}
+		}
+	}
+}
+
+func TestScratchCannotReachTheRealBackend(t *testing.T) {
+	tf := bare(t, testbed.TerraformOptions{HTTPBackend: true})
+	w, doc := open(t, tf, Options{})
+	writes := tf.Backend.Writes()
+	outranking := map[string][]byte{"~~_override.tf": []byte(tf.Backend.Block())}
+	tf.Backend.Before("GET", func() { t.Error("the real backend was read") })
+
+	if preview, err := w.Rehearse(t.Context(), doc, outranking); err == nil || tf.Backend.Writes() != writes {
+		t.Errorf("with the override outranked, got %+v", preview)
+	}
+}
+
+func TestPlanIsEncryptedWhereTheStateIs(t *testing.T) {
+	const hcl = "key_provider \"pbkdf2\" \"k\" {\n passphrase = \"sixteen characters\"\n iterations = 200000\n}\n" +
+		"method \"aes_gcm\" \"m\" {\n keys = key_provider.pbkdf2.k\n}\nstate {\n method = method.aes_gcm.m\n}\n"
+	const json = `{"key_provider": {"pbkdf2": {"k": {"passphrase": "sixteen characters", "iterations": 200000}}},
+		"method": {"aes_gcm": {"m": {"keys": "${key_provider.pbkdf2.k}"}}}, "state": {"method": "method.aes_gcm.m"}}`
+	for form, settings := range map[string]string{"HCL": hcl, "JSON": json} {
+		t.Run(form, func(t *testing.T) {
+			tf := testbed.NewTerraform(t, testbed.TerraformOptions{Config: `# provider "azurerm"` + twoResources, Tofu: true})
+			tf.Setenv(encryptionVariable, settings)
+			tf.Apply().WantSuccess(t)
+			w, doc := open(t, tf, Options{})
+
+			must(t, w.inScratch(t.Context(), nil, func(s *scratch) (err error) {
+				s.cli.Env, err = withEncryptedPlans(s.cli.Env)
+				must(t, errors.Join(err, s.stage(t.Context(), doc)))
+				_, err = w.plan(t.Context(), s)
+				for _, path := range []string{s.stateFile, s.Private("plan")} {
+					if data, _ := os.ReadFile(path); !isEncrypted(data) {
+						t.Errorf("%s is not encrypted", path)
+					}
+				}
+				return err
+			}))
+		})
+	}
+}
+
+func TestPlanRegistersNoResourceProvider(t *testing.T) {
+	for version, argument := range map[string][2]string{
+		testbed.Azurerm4: {`resource_provider_registrations = "none"`, `resource_provider_registrations = "all"`},
+		testbed.Azurerm3: {"skip_provider_registration = true", "skip_provider_registration = false"},
+	} {
+		t.Run(version, func(t *testing.T) {
+			tf := testbed.NewTerraform(t, testbed.TerraformOptions{Config: twoResources, Azurerm: version})
+			tf.Apply().WantSuccess(t)
+			tf.Write("aks.tf", testbed.ClusterConfig)
+			tf.Replace("provider.tf", argument[0], argument[1])
+			tf.Setenv("ARM_SKIP_PROVIDER_REGISTRATION", "false")
+			tf.Setenv("ARM_RESOURCE_PROVIDER_REGISTRATIONS", "all")
+			tf.ARM.Inject(armsim.Fault{Path: "/providers$", Body: `{"value": [{"namespace": "Microsoft.Compute", "registrationState": "NotRegistered"}]}`})
+			w, _ := open(t, tf, Options{})
+
+			preview, err := w.Preview(t.Context())
+			must(t, err)
+			if preview.Failed || len(tf.ARM.Writes()) > 0 {
+				t.Errorf("errors %q, writes %v", preview.Errors, tf.ARM.Writes())
+			}
+		})
+	}
+}
+
+func TestPlanThatCannotStartIsAnErrorAndOneThatFailsIsNot(t *testing.T) {
+	w, doc := open(t, bare(t, testbed.TerraformOptions{}), Options{})
+	for extra, want := range map[string]string{
+		`variable "region" {}`:                       "pass --var-file",
+		`module "new" { source = "./new" }`:          "init`",
+		`terraform { required_version = ">= 99.0" }`: "--fetch-terraform",
+	} {
+		_, err := w.Rehearse(t.Context(), doc, map[string][]byte{"extra.tf": []byte(extra), "new/main.tf": nil})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", extra, err, want)
+		}
+	}
+
+	w.cli.Env = w.cli.Env.With(process.Env{"TF_VAR_password": "hunter2"})
+	preview, err := w.Rehearse(t.Context(), doc, map[string][]byte{
+		"extra.tf": []byte("variable \"password\" {}\noutput \"n\" { value = tonumber(var.password) }"),
+	})
+	must(t, err)
+	if got := strings.Join(preview.Errors, "\n"); !preview.Failed || got != "Invalid function argument (extra.tf line 2)" {
+		t.Errorf("failed %v with %q", preview.Failed, got)
+	}
+}
+
+func TestShowsASavedPlan(t *testing.T) {
+	tf := bare(t, testbed.TerraformOptions{})
+	tf.Run("plan", "-out=saved", "-replace=terraform_data.a").WantSuccess(t)
+	w, _ := open(t, tf, Options{})
+	preview, err := w.ShowPlan(t.Context(), "saved")
+	must(t, err)
+	if step := preview.Step(state.Address{Name: "terraform_data.a"}); step == nil || step.Action != state.Replace {
+		t.Errorf("got %+v", step)
+	}
+}

@@ -1,0 +1,190 @@
+// Package terraform reads, writes and plans a working directory through Terraform or OpenTofu.
+package terraform
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/go-version"
+
+	"github.com/statemend/statemend/internal/backend/process"
+	"github.com/statemend/statemend/state"
+)
+
+// A Tool is the name of the CLI to run.
+type Tool string
+
+// The two tools share a state format and a command line.
+const (
+	Terraform Tool = "terraform"
+	OpenTofu  Tool = "tofu"
+)
+
+// Title returns the tool's name as people write it.
+func (t Tool) Title() string {
+	if t == OpenTofu {
+		return "OpenTofu"
+	}
+	return "Terraform"
+}
+
+// Options say which directory to open, and how.
+type Options struct {
+	Dir       string // absolute, without symbolic links
+	Tool      Tool   // detected if empty
+	Workspace string // TF_WORKSPACE or the selected one if empty
+	VarFiles  []string
+	Timeout   time.Duration // for one plan
+
+	// Fetch is the Terraform version to download and use, or WriterVersion.
+	Fetch    string
+	Releases Releases
+	// ClearBackup consents to an unencrypted backup of a state that OpenTofu encrypts.
+	ClearBackup bool
+	// State is the state that the program belongs to, if that is a file and not the backend.
+	State *state.Document
+}
+
+// A Workspace is one state of a working directory, with the program that manages it.
+type Workspace struct {
+	options   Options
+	name      string
+	data      dataDir
+	cli       cli
+	encrypted bool
+	last      *state.Document // what Preview plans against
+}
+
+// Open finds the tool and the workspace. It reads no state.
+func Open(ctx context.Context, o Options) (*Workspace, error) {
+	env := process.Environ()
+	data, err := readDataDir(o.Dir, env)
+	if err != nil {
+		return nil, err
+	}
+	if o.Tool == "" {
+		o.Tool = detectTool(ctx, o, env)
+	}
+	w := &Workspace{
+		options:   o,
+		name:      cmp.Or(o.Workspace, env["TF_WORKSPACE"], data.selected),
+		data:      data,
+		encrypted: o.Tool == OpenTofu && usesEncryption(o.Dir, env),
+		last:      o.State,
+	}
+	if !filepath.IsLocal(w.name) || filepath.Base(w.name) != w.name {
+		return nil, fmt.Errorf("%q is not a workspace name; `%s workspace list` shows them", w.name, o.Tool)
+	}
+	path, err := w.binary(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w.cli = cli{process.CLI{Path: path, Dir: o.Dir, Env: env.Without("TF_CLI_ARGS", "TF_LOG", "TF_WORKSPACE")}}
+	found, err := w.checkVersion(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w.cli.Env = w.cli.Env.With(variableArguments(env, o, found))
+	return w, nil
+}
+
+// Place names the state by its backend, so that every checkout of a program shares one journal.
+func (w *Workspace) Place() state.Place {
+	where := w.data.locate(w.name)
+	return state.Place{
+		Key:   fmt.Sprintf("terraform:%s:%s:%s", w.data.backend.Type, where, w.name),
+		Label: fmt.Sprintf("%s workspace %s (%s backend, %s)", w.options.Tool.Title(), w.name, w.data.backend.Type, where),
+		Live:  true,
+		Stack: w.name,
+	}
+}
+
+// Read pulls the state. It takes no lock.
+func (w *Workspace) Read(ctx context.Context) (*state.Document, error) {
+	data, err := w.pull(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", w.Place().Label, w.explain(err))
+	}
+	if isBlank(data) {
+		return nil, fmt.Errorf("%s has no state yet; `%s workspace list` shows the workspaces, and --workspace picks one",
+			w.Place().Label, w.options.Tool)
+	}
+	doc, err := state.Parse(w.Place().Label, data)
+	if err == nil {
+		w.last = doc
+	}
+	return doc, err
+}
+
+// Write pushes next at the serial after base's, under the backend's lock and never forced.
+// The engine then refuses the push if anything else was written since base was read.
+func (w *Workspace) Write(ctx context.Context, base, next *state.Document) (*state.Document, error) {
+	current, err := w.Read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if current.Fingerprint() != base.Fingerprint() {
+		return nil, fmt.Errorf("%s went from serial %d to %d: %w", w.Place().Label, base.Serial(), current.Serial(), state.ErrMoved)
+	}
+	if err := w.inWorkspace().push(ctx, next.WithSerial(base.Serial()+1)); err != nil {
+		return nil, fmt.Errorf("push to %s: %w", w.Place().Label, w.explain(err))
+	}
+	return w.Read(context.WithoutCancel(ctx))
+}
+
+// ShowPlan reads a plan that was saved with -out.
+func (w *Workspace) ShowPlan(ctx context.Context, path string) (*state.Preview, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	data, err := w.cli.show(ctx, absolute)
+	if err != nil {
+		return nil, fmt.Errorf("`%s show -json %s` in %s: %w", w.options.Tool, path, w.options.Dir, w.explain(err))
+	}
+	return state.ParsePreview(path, data)
+}
+
+func (w *Workspace) pull(ctx context.Context) ([]byte, error) {
+	// HCP Terraform may take its workspace from TF_WORKSPACE alone, and never creates one on a read.
+	if w.name != w.data.selected && w.data.backend.Type != "cloud" {
+		if err := w.checkExists(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return w.inWorkspace().pull(ctx)
+}
+
+// checkExists matters because several backends create a workspace when it is first read.
+func (w *Workspace) checkExists(ctx context.Context) error {
+	names, err := w.cli.workspaces(ctx)
+	if err == nil && !slices.Contains(names, w.name) {
+		return fmt.Errorf("there is no such workspace; pass --workspace with one of %q", names)
+	}
+	return err
+}
+
+// inWorkspace selects the workspace for one command, leaving the directory's own selection alone.
+func (w *Workspace) inWorkspace() cli {
+	c := w.cli
+	if w.name != w.data.selected {
+		c.Env = c.Env.With(process.Env{"TF_WORKSPACE": w.name})
+	}
+	return c
+}
+
+func (w *Workspace) checkVersion(ctx context.Context) (*version.Version, error) {
+	found, err := w.cli.version(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("`%s version`: %w", w.cli.Path, w.explain(err))
+	}
+	oldest := version.Must(version.NewVersion("1.0.0"))
+	if found.Core().LessThan(oldest) {
+		return nil, fmt.Errorf("%s is version %s, and statemend needs %s or later; %s", w.cli.Path, found, oldest, w.options.Tool.howToInstall())
+	}
+	return found, nil
+}
