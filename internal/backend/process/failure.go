@@ -23,6 +23,8 @@ var (
 )
 
 const (
+	withheld = " (its output is withheld, since it may quote secrets)"
+
 	maxHeadlines    = 10
 	maxHeadlineSize = 300
 )
@@ -60,7 +62,7 @@ func (f *Failure) Headlines() []string {
 		wantsSubject = false
 	}
 	if len(lines) == 0 {
-		return []string{f.status}
+		return []string{f.status + withheld}
 	}
 	lines = slices.Compact(lines)
 	return lines[:min(len(lines), maxHeadlines)]

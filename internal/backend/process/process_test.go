@@ -24,7 +24,7 @@ func TestHeadlinesLeaveOutDetailAndSource(t *testing.T) {
 		},
 		"pulumi":             {"warning: hunter2\nerror: no stack named 'x' found\n", []string{"no stack named 'x' found"}},
 		"credentials in URL": {`Failed to load state: GET https://me:hunter2@host/a and "https://host/b?sig=hunter2"`, []string{`Failed to load state: GET https://host/a and "https://host/b"`}},
-		"a crash":            {"panic: hunter2\n\ngoroutine 1\n", []string{"exit status 1"}},
+		"a crash":            {"panic: hunter2\n\ngoroutine 1\n", []string{"exit status 1" + withheld}},
 	} {
 		if got := Failed("exit status 1", c.output).Headlines(); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

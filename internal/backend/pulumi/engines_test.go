@@ -4,6 +4,7 @@ package pulumi
 
 import (
 	"bytes"
+	"compress/gzip"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -156,7 +157,9 @@ func TestRehearsesAStateThatPulumiCloudSealed(t *testing.T) {
 		var batch struct {
 			Ciphertexts []string `json:"ciphertexts"`
 		}
-		_ = json.UnmarshalRead(r.Body, &batch)
+		if body, err := gzip.NewReader(r.Body); err == nil {
+			_ = json.UnmarshalRead(body, &batch)
+		}
 		plaintexts := map[string]string{}
 		for _, text := range batch.Ciphertexts {
 			plaintexts[text] = text

@@ -53,7 +53,7 @@ func (r Releases) Fetch(ctx context.Context, wanted *version.Version) (string, e
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(staging)
+	defer func() { _ = os.RemoveAll(staging) }()
 	release := &releases.ExactVersion{
 		Product: product.Terraform, Version: wanted, InstallDir: staging, Timeout: downloadTimeout,
 		ApiBaseURL: r.URL, ArmoredPublicKey: r.PublicKey,
