@@ -1,0 +1,173 @@
+package azure
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/statemend/statemend/aks"
+	"github.com/statemend/statemend/internal/input"
+	"github.com/statemend/statemend/state"
+)
+
+const howToRecord = "--live takes what `statemend snapshot --out FILE`, `az aks show` or `az aks nodepool list` gives, as JSON and without --query"
+
+// A File is a saved reply of Azure, or a snapshot, with its name for messages.
+type File struct {
+	Name string
+	Data []byte
+}
+
+// FromFiles reads snapshots, ARM bodies and the Azure CLI's output into one Recording.
+func FromFiles(files ...File) (*Recording, error) {
+	recording := &Recording{sightings: map[string][]sighting{}}
+	for _, file := range files {
+		reader := fileReader{Recording: recording, name: input.Label(file.Name)}
+		if err := reader.read(file.Data); err != nil {
+			return nil, fmt.Errorf("cannot read %s as --live: %w", reader.name, err)
+		}
+	}
+	return recording, nil
+}
+
+// A fileReader adds one file to a Recording.
+type fileReader struct {
+	*Recording
+	name  string
+	group aks.ID // inside a bundle, its resource group
+}
+
+var (
+	cliError     = regexp.MustCompile(`(?m)^(?:az : )?(?:\x1b\[[0-9;]*m)*(?:ERROR: )?\(([A-Za-z]{1,64})\) (.*)`)
+	cliRestError = regexp.MustCompile(`(?m)^(?:ERROR: )?[A-Za-z ]+\((\{.*\})\)`)
+)
+
+func (r fileReader) read(data []byte) error {
+	text, err := input.Text(data)
+	if err != nil {
+		return err
+	}
+	printed := cliError.FindAllSubmatch(text, -1)
+	for _, match := range printed {
+		r.fail(failure{string(match[1]), string(match[2])})
+	}
+	documents, err := input.JSONValues(cliRestError.ReplaceAll(text, []byte("$1")))
+	if err != nil && (len(printed) == 0 || slices.Contains(text, '{')) {
+		return fmt.Errorf("%w; %s", err, howToRecord)
+	}
+	for _, document := range documents {
+		root, err := state.ParseValue(document)
+		if err == nil {
+			err = r.document(root)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r fileReader) document(root state.Value) error {
+	if root.Get("kind").Text() == snapshotKind {
+		return r.snapshot(root)
+	}
+	if err := lookAlike(root); err != nil {
+		return err
+	}
+	read := r.reply
+	if root.Get("cluster").IsObject() {
+		read = r.bundle
+	}
+	if err := read(root); err != nil {
+		return fmt.Errorf("%w; %s", err, howToRecord)
+	}
+	return nil
+}
+
+func lookAlike(root state.Value) error {
+	has := func(keys ...string) bool {
+		return slices.ContainsFunc(keys, func(key string) bool { return root.Get(key).Exists() })
+	}
+	var what string
+	switch {
+	case has("deployment", "checkpoint"):
+		what = "this is a Pulumi state, which goes with --state"
+	case has("lineage", "encrypted_data"):
+		what = "this is a Terraform or OpenTofu state, which goes with --state"
+	case has("planned_values", "resource_changes"):
+		what = "this is a Terraform plan, which goes with --preview"
+	case has("steps", "changeSummary", "sequence"):
+		what = "this is a Pulumi preview, which goes with --preview"
+	case has("changes") && has("base"):
+		what = "this is a statemend patch, which goes to `statemend show` or `statemend apply`"
+	case has("findings"):
+		what = "these are statemend's findings"
+	case has("terraform_version"):
+		what = "this is `terraform show -json` output"
+	default:
+		return nil
+	}
+	return errors.New(what + "; " + howToRecord)
+}
+
+// bundle reads ARM's three replies for a resource group, its cluster and the cluster's pools.
+func (r fileReader) bundle(root state.Value) error {
+	group, pools := root.Get("resourceGroup"), root.Get("agentPools")
+	r.group, _ = aks.GroupAbove(group.Get("id").Text())
+	if f, failed := failureOf(group); failed && f.code == groupNotFound {
+		r.fail(f)
+	}
+	if err := r.reply(root.Get("cluster")); err != nil {
+		return err
+	}
+	if _, failed := failureOf(pools); failed || pools.IsNull() {
+		return nil
+	}
+	return r.reply(pools)
+}
+
+// reply reads an error, a list or one resource.
+func (r fileReader) reply(body state.Value) error {
+	if f, failed := failureOf(body); failed {
+		r.fail(f)
+		return nil
+	}
+	switch {
+	case body.IsList():
+		return r.list(body.Elements(), true)
+	case body.Get("value").IsList():
+		return r.list(body.Get("value").Elements(), body.Get("nextLink").IsEmpty())
+	}
+	return r.list([]state.Value{body}, false)
+}
+
+func (r fileReader) list(bodies []state.Value, whole bool) error {
+	pools := map[string]aks.Observation{}
+	for _, body := range bodies {
+		seen, err := observeBody(body)
+		if err != nil {
+			return err
+		}
+		if seen.Cluster.Exists() {
+			r.see(seen)
+			continue
+		}
+		seen.Pools = append(pools[seen.ID.Key()].Pools, seen.Pools...)
+		pools[seen.ID.Key()] = seen
+	}
+	for _, seen := range pools {
+		// Every cluster has a system pool: user pools alone are a last page, or were filtered.
+		seen.AllPools = whole && slices.ContainsFunc(seen.Pools, func(pool aks.Live) bool { return !pool.Is(aks.Mode, "User") })
+		r.see(seen)
+	}
+	return nil
+}
+
+func (r fileReader) see(seen aks.Observation) {
+	r.sightings[seen.ID.Key()] = append(r.sightings[seen.ID.Key()], sighting{r.name, seen})
+}
+
+func (r fileReader) fail(f failure) {
+	r.failures = append(r.failures, savedFailure{r.name, r.group, f})
+}
