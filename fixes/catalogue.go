@@ -6,11 +6,16 @@ func Catalogue() []Fix {
 		// Repair and settle.
 
 		// Remove and rename.
+		repointSystemPool(),
 
 		// Adopt.
 
 		// Edit and reorder.
 
 		// Advise.
+		alignVersions(),
+		declareInjectedValues(),
+		finishRotation(),
+		releaseNodeCount(),
 	}
 }

@@ -1,0 +1,446 @@
+package fixes
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/statemend/statemend/aks"
+	"github.com/statemend/statemend/patch"
+	"github.com/statemend/statemend/state"
+)
+
+func systemPoolOption() Option {
+	return Option{Name: "system-pool", Value: "NAME", Usage: "the system pool in Azure that is to be the cluster's default or inline pool"}
+}
+
+func repointSystemPool() Fix {
+	return Fix{
+		Name:  "repoint-system-pool",
+		Title: "Point a cluster's default or inline pool at the system pool that Azure has now",
+		Phase: Rename,
+		Doc: Doc{
+			Symptom: "After the system pool was swapped for another, the plan replaces the whole cluster because of " +
+				"`default_node_pool[0].name`, or an update fails with \"A new agent pool was introduced\".",
+			Cause: "Azure has no default pool: the providers make one up, and find it by its stored name. When that is gone, azurerm takes " +
+				"the first system pool, rightly or not, and azure-native sends the old list, which the cluster API refuses.",
+			Writes: "The surviving pool's name in the cluster's entry and, in Pulumi, its other settings too. If the survivor is also a " +
+				"resource of its own, that entry goes, so that no run deletes the pool. An ignored `agentPoolProfiles` loses the pools " +
+				"that Azure no longer has. If the program still describes the old pool, it gives the change that must go with the patch.",
+			Refuses: "It asks for `--system-pool` when Azure has several system pools and the program names none of them. Without a preview " +
+				"it needs `--fix` to drop a second owner, or to change a Pulumi pool that the program does not ignore. A pool that is " +
+				"missing because a rotation stopped midway is left to `finish-rotation`.",
+		},
+		Options: []Option{systemPoolOption(), allowProtected()},
+		Signatures: []Signature{
+			{
+				Pattern: `A new agent pool was introduced|Adding agent pools to an existing cluster is not allowed`,
+				Cause:   "The cluster's inline pools include one that Azure does not have, and the cluster API cannot add pools.",
+				Cure:    CureBoth,
+			},
+			{
+				Pattern: `Default Agent Pool .{0,16} was not found|Unable to Determine Default Agent Pool`,
+				Cause:   "The default pool that the state names is gone from Azure.",
+				Cure:    CureBoth,
+			},
+			{
+				Pattern: `at least one (system )?(agent|node) ?pool`,
+				Cause:   "The run tried to delete the cluster's only system pool.",
+				Cure:    CureBoth,
+			},
+		},
+		Run: func(p Pass) ([]Finding, error) {
+			var findings []Finding
+			remover := NewRemover(p.Doc)
+			for _, cluster := range p.Clusters {
+				if s, ok := p.swapOf(cluster); ok {
+					findings = append(findings, s.findings(remover)...)
+				}
+			}
+			return findings, nil
+		},
+	}
+}
+
+// A swap is one cluster's inline system pool, as the state and the program have it.
+type swap struct {
+	Pass
+	cluster  *aks.Cluster
+	observed aks.Observation
+	ignored  bool // the program ignores azure-native's whole inline list
+	// stored is the entry that the engine reads. wanted is the program's, if that is known.
+	stored, wanted aks.Props
+}
+
+func (p Pass) swapOf(cluster *aks.Cluster) (swap, bool) {
+	s := swap{Pass: p, cluster: cluster, observed: p.Live.Of(cluster.ID)}
+	if cluster.Resource == nil || s.observed.Presence == aks.Absent || cluster.Step != nil && !cluster.Wanted.Exists() {
+		return swap{}, false
+	}
+	s.ignored = ignoresWhole(cluster.Object, cluster.Outputs.InlineKey())
+	wanted := cluster.Wanted
+	if s.ignored {
+		wanted = aks.Props{}
+	}
+	s.stored, s.wanted = s.systemEntry(s.storedCluster(), wanted), s.systemEntry(wanted, s.storedCluster())
+	return s, s.stored.Text(aks.Name) != ""
+}
+
+func ignoresWhole(o aks.Object, property string) bool {
+	return slices.ContainsFunc(ignoredPaths(o), func(path string) bool { return path == property || path == property+"[*]" || path == "*" })
+}
+
+func (s swap) storedCluster() aks.Props {
+	if s.cluster.Provider == aks.Native {
+		return s.cluster.Inputs
+	}
+	return s.cluster.Outputs
+}
+
+// systemEntry picks, of a cluster's inline system pools, the one that the
+// other side lacks, else one that Azure lacks, else the first.
+func (s swap) systemEntry(cluster, other aks.Props) aks.Props {
+	entries := slices.DeleteFunc(cluster.Inline(), func(pool aks.Props) bool { return pool.Is(aks.Mode, "User") })
+	for _, matches := range []func(aks.Props) bool{
+		func(pool aks.Props) bool {
+			return other.Exists() && !other.InlineNamed(pool.Text(aks.Name)).Exists() && s.isGone(pool)
+		},
+		s.isGone,
+		func(pool aks.Props) bool { return other.Exists() && !other.InlineNamed(pool.Text(aks.Name)).Exists() },
+		aks.Props.Exists,
+	} {
+		if i := slices.IndexFunc(entries, matches); i >= 0 {
+			return entries[i]
+		}
+	}
+	return aks.Props{Provider: cluster.Provider}
+}
+
+func (s swap) isGone(pool aks.Props) bool {
+	_, presence := s.observed.Pool(pool.Text(aks.Name))
+	return pool.Text(aks.Name) != "" && presence == aks.Absent
+}
+
+func systemPools(observed aks.Observation) []aks.Live {
+	return slices.DeleteFunc(slices.Clone(observed.Pools), func(pool aks.Live) bool { return !pool.Is(aks.Mode, "System") })
+}
+
+func (s swap) findings(remover *Remover) []Finding {
+	candidates := slices.DeleteFunc(systemPools(s.observed), func(pool aks.Live) bool { return aks.ManagedBy(pool) != "" })
+	named := func(names ...string) int {
+		return slices.IndexFunc(candidates, func(pool aks.Live) bool {
+			return slices.ContainsFunc(names, func(name string) bool { return pool.Is(aks.Name, name) })
+		})
+	}
+	storedName, wantedName := s.stored.Text(aks.Name), s.wanted.Text(aks.Name)
+	chosen := named(s.Args.All(systemPoolOption())...)
+	rotating := slices.ContainsFunc(s.rotations(s.cluster), func(r rotation) bool { return r.pool.Inline && r.missing })
+	// The program must have given the old entry up: a list that merely grew, or that refresh grew, is no swap.
+	renamed := wantedName != "" && !s.storedCluster().InlineNamed(wantedName).Exists() && !s.cluster.Wanted.InlineNamed(storedName).Exists()
+	owner, owned := s.cluster.Owner(storedName)
+	disowned := owned && !s.ignored && owner.Step != nil && owner.Step.Action == state.Delete
+	switch {
+	case chosen >= 0:
+		return s.repointing(candidates[chosen], remover)
+	case rotating:
+		return nil
+	case !s.observed.AllPools && len(candidates) == 0:
+		return s.withoutAzure(renamed || disowned)
+	case s.cluster.Provider == aks.Native && !renamed && (!s.isGone(s.stored) || slices.ContainsFunc(candidates, s.isInline)) && !disowned:
+		return s.staleEntries()
+	case !renamed && !s.isGone(s.stored) && !disowned:
+		return nil
+	case named(wantedName) >= 0:
+		return s.repointing(candidates[named(wantedName)], remover)
+	case s.Args.Has(systemPoolOption()):
+		return s.asking(candidates, systemPoolOption().Flag()+" names none of the cluster's system pools")
+	case named(storedName) >= 0 && !owned:
+		return s.repointing(candidates[named(storedName)], remover)
+	case len(candidates) == 1:
+		return s.repointing(candidates[0], remover)
+	}
+	return s.asking(candidates, "it is not known which system pool is meant")
+}
+
+// isInline reports whether both the state and, as far as is known, the program have a pool inline.
+func (s swap) isInline(pool aks.Live) bool {
+	name := pool.Text(aks.Name)
+	return s.storedCluster().InlineNamed(name).Exists() && (!s.wanted.Exists() || s.cluster.Wanted.InlineNamed(name).Exists())
+}
+
+// fault describes what is wrong, before a survivor is chosen.
+func (s swap) fault() Finding {
+	storedName, wantedName := s.stored.Text(aks.Name), s.wanted.Text(aks.Name)
+	finding := Finding{Resource: s.cluster.Address, Severity: Warning, Cure: CureState}
+	finding.Evidence = []string{"the state names pool " + storedName}
+	if wantedName != "" {
+		finding.Evidence = append(finding.Evidence, "the program names pool "+wantedName)
+	}
+	if refreshed := refreshedDefaultPool(s.cluster); refreshed.Exists() && !refreshed.Is(aks.Name, storedName) {
+		finding.Evidence = append(finding.Evidence, "the plan's refresh took pool "+refreshed.Text(aks.Name)+" in its place")
+	}
+	if names := livePoolNames(systemPools(s.observed)); len(names) > 0 {
+		finding.Evidence = append(finding.Evidence, "Azure's system pools: "+strings.Join(names, ", "))
+	}
+	switch {
+	case s.isGone(s.stored):
+		finding.Summary = "the cluster's system pool " + storedName + " is gone from Azure"
+	case wantedName != "" && !strings.EqualFold(wantedName, storedName):
+		finding.Summary = fmt.Sprintf("the program names %s as the cluster's system pool, and the state %s", wantedName, storedName)
+	default:
+		finding.Summary = "the cluster's system pool is " + storedName + " in the state"
+	}
+	switch plan := s.outlookOf(s.cluster.Object); {
+	case plan.plans(state.Replace):
+		finding.Severity, finding.Summary = Error, finding.Summary+", so the next run replaces the cluster"
+	case s.cluster.Provider == aks.AzureRM && (s.isGone(s.wanted) || wantedName == "" && s.isGone(s.stored)):
+		finding.Severity, finding.Summary = Error, finding.Summary+", so a plan that names it replaces the cluster"
+	case s.cluster.Provider == aks.AzureRM:
+		finding.Severity = Note
+	case plan.plans(state.Update) && (s.isGone(s.wanted) || s.ignored && s.isGone(s.stored)):
+		finding.Severity, finding.Summary = Error, finding.Summary+", so the next update fails"
+	}
+	return finding
+}
+
+func livePoolNames(pools []aks.Live) []string {
+	names := make([]string, len(pools))
+	for i, pool := range pools {
+		names[i] = pool.Text(aks.Name)
+	}
+	return names
+}
+
+func (s swap) asking(candidates []aks.Live, why string) []Finding {
+	finding := s.fault()
+	finding.Blocked = why + "; name it with " + systemPoolOption().Flag()
+	name := "NAME"
+	for _, pool := range slices.Backward(livePoolNames(candidates)) {
+		if owner, owned := s.cluster.Owner(pool); owned {
+			finding.Evidence = append(finding.Evidence, "pool "+pool+" belongs to "+declaredName(owner.Address.Name))
+		} else {
+			name = pool
+		}
+	}
+	finding.Next = s.PlanCommand(systemPoolOption().Flag(), name)
+	return []Finding{finding}
+}
+
+// withoutAzure says what a preview alone shows. A Terraform plan's refresh is a
+// witness: it takes another pool only if the stored one is gone.
+func (s swap) withoutAzure(differs bool) []Finding {
+	refreshed := refreshedDefaultPool(s.cluster)
+	if refreshed.Exists() {
+		differs = differs && refreshed.Is(aks.Name, s.stored.Text(aks.Name)) || s.wanted.Text(aks.Name) != "" && !refreshed.Is(aks.Name, s.wanted.Text(aks.Name))
+	}
+	if !differs {
+		return nil
+	}
+	finding := s.fault()
+	if _, owned := s.cluster.Owner(refreshed.Text(aks.Name)); refreshed.Exists() && !owned && s.stored.Is(aks.Name, s.wanted.Text(aks.Name)) {
+		finding.Summary = fmt.Sprintf("the default pool %s was swapped for %s in Azure, so the next run replaces the cluster", s.stored.Text(aks.Name), refreshed.Text(aks.Name))
+		finding.Cure, finding.Edits, finding.Next = CureProgram, s.programEdits(refreshed), s.afterEdits()
+		finding.Advice = editsInWords(finding.Edits) + "\nThat is the first system pool that Azure lists. If there are others, diagnose with access to Azure."
+		return []Finding{finding}
+	}
+	if owner, owned := s.cluster.Owner(s.stored.Text(aks.Name)); owned && s.outlookOf(owner).plans(state.Delete) {
+		finding.Severity, finding.Summary = Error, finding.Summary+", and the next run deletes it with "+declaredName(owner.Address.Name)
+	}
+	return []Finding{s.Rely(finding, s.cluster.ID.WithPool(s.stored.Text(aks.Name)))}
+}
+
+// programEdits make the program's inline pool describe the survivor. Without a
+// preview, the program is taken to be what the state last recorded of it.
+func (s swap) programEdits(survivor aks.Props) []ProgramEdit {
+	if s.ignored {
+		return nil
+	}
+	declared, path := s.wanted, s.wanted.Path
+	if !declared.Exists() {
+		declared, path = s.stored, s.stored.Path[1:]
+		if inputs := s.cluster.Inputs.InlineNamed(s.stored.Text(aks.Name)); inputs.Exists() {
+			declared = inputs
+		}
+	}
+	if declared.Is(aks.Name, survivor.Text(aks.Name)) {
+		return nil
+	}
+	var edits []ProgramEdit
+	for _, setting := range poolDrift(declared, survivor) {
+		edits = append(edits, ProgramEdit{Resource: s.cluster.Address.Name, Path: slices.Concat(path, setting.path), Value: setting.value})
+	}
+	return edits
+}
+
+func (s swap) repointing(survivor aks.Live, remover *Remover) []Finding {
+	name := survivor.Text(aks.Name)
+	id := s.cluster.ID.WithPool(name)
+	finding := s.fault()
+	finding.Edits = s.programEdits(survivor.Props)
+	var advice []string
+	if !s.stored.Is(aks.Name, name) {
+		finding.Ops = s.stateOps(survivor)
+		finding.Summary += "; pool " + name + " takes its place"
+		if _, owned := s.cluster.Owner(s.stored.Text(aks.Name)); !s.isGone(s.stored) && !owned {
+			advice = append(advice, "The old pool stays in Azure without an owner. Once its workloads have moved, delete it:\n    "+
+				nodepoolCommand("delete", s.cluster.ID.WithPool(s.stored.Text(aks.Name))))
+		}
+	} else if s.isGone(s.wanted) {
+		advice = append(advice, "To move to a new pool instead, create it as a resource of its own first, and then name it here.")
+	}
+	// With the list ignored, a pool that is also a resource of its own is a sound way to manage it.
+	owner, owned := s.cluster.Owner(name)
+	deleted := s.outlookOf(owner).plans(state.Delete)
+	if owned = owned && (deleted || !s.ignored); owned {
+		finding.Evidence = append(finding.Evidence, "pool "+name+" has a second owner, "+declaredName(owner.Address.Name))
+		if deleted {
+			finding.Severity, finding.Summary = Error, finding.Summary+"; the next run would delete that pool with its second owner"
+		} else if !s.outlookOf(owner).leaving() {
+			finding.Edits = append(finding.Edits, ProgramEdit{Kind: EditUndeclare, Resource: owner.Address.Name})
+		}
+	}
+	patches := len(finding.Ops) > 0 || owned
+	if len(finding.Edits) > 0 {
+		finding.Cure, finding.Next = CureProgram, s.afterEdits()
+		advice = slices.Insert(advice, 0, editsInWords(finding.Edits))
+		if patches {
+			finding.Cure, finding.Next = CureBoth, s.bothCommand(name)
+			advice = slices.Insert(advice, 1, "Make this change before the next run: with the patch alone, that run may replace the cluster.")
+		}
+	} else if !patches {
+		return nil
+	}
+	finding.Advice = strings.Join(advice, "\n")
+	finding = s.Rely(finding, id, s.cluster.ID.WithPool(s.stored.Text(aks.Name)))
+	if other := s.OwnedElsewhere[id.Key()]; other != "" {
+		finding.Blocked = "pool " + name + " belongs to " + other
+	}
+	if s.Preview == nil && !s.Args.Has(systemPoolOption()) && (owned || s.cluster.Provider != aks.AzureRM && !s.ignored) {
+		finding = s.OnRequest(finding, "only the program can show that the cluster is to own pool "+name)
+	}
+	if owned {
+		finding = s.removing(finding, remover, owner.Resource)
+	}
+	return []Finding{finding}
+}
+
+// bothCommand plans the patch and, for Terraform, the program's diff with it.
+func (s swap) bothCommand(survivor string) string {
+	var flags []string
+	if s.Args.Has(systemPoolOption()) {
+		flags = []string{systemPoolOption().Flag(), survivor}
+	}
+	if s.cluster.Provider == aks.AzureRM {
+		flags = append(flags, "--program-diff", "program.diff")
+	}
+	return s.PlanCommand(flags...)
+}
+
+// stateOps make the stored entry describe the survivor. Terraform needs only
+// the name, since it refreshes the rest before every plan.
+func (s swap) stateOps(survivor aks.Live) []patch.Op {
+	switch s.cluster.Provider {
+	case aks.AzureRM:
+		return []patch.Op{patch.Set(s.cluster.Address, s.stored.PathTo(aks.Name), survivor.Get(aks.Name))}
+	case aks.Native:
+		ops := s.entryOps(s.stored, survivor)
+		return slices.Concat(ops, s.dropGone(s.stored.Text(aks.Name)), s.outputOps())
+	}
+	ops := s.entryOps(s.stored, survivor)
+	for _, inputs := range s.cluster.Inputs.Inline() {
+		ops = append(ops, s.entryOps(inputs, survivor)...)
+	}
+	return ops
+}
+
+// entryOps rewrite one stored entry. Inputs take the shape of the program's entry
+// for the survivor if there is one, so that only real differences remain.
+func (s swap) entryOps(stored aks.Props, survivor aks.Live) []patch.Op {
+	entry := stored
+	if stored.Path[0].Key() == "inputs" && s.wanted.Is(aks.Name, survivor.Text(aks.Name)) && !s.wanted.Value.IsOpaque() && !stored.Value.IsOpaque() {
+		entry.Value = s.wanted.Value
+	}
+	for _, setting := range poolDrift(entry, survivor.Props) {
+		if setting.value.Exists() {
+			entry.Value = entry.Value.With(setting.path, setting.value)
+		} else {
+			entry.Value = entry.Value.Without(setting.path)
+		}
+	}
+	var ops []patch.Op
+	for key, value := range entry.Value.Members() {
+		if !value.Equal(stored.Value.Get(key)) {
+			ops = append(ops, patch.Set(s.cluster.Address, stored.Path.Key(key), value))
+		}
+	}
+	for key := range stored.Value.Members() {
+		if !entry.Value.Get(key).Exists() {
+			ops = append(ops, patch.Unset(s.cluster.Address, stored.Path.Key(key)))
+		}
+	}
+	return ops
+}
+
+// dropGone takes the pools that Azure no longer has, but one, out of an ignored list.
+func (s swap) dropGone(except string) []patch.Op {
+	var ops []patch.Op
+	for _, pool := range slices.Backward(s.cluster.Inputs.Inline()) {
+		if s.ignored && s.isGone(pool) && !pool.Is(aks.Name, except) {
+			ops = append(ops, patch.Unset(s.cluster.Address, pool.Path))
+		}
+	}
+	return ops
+}
+
+// outputOps bring azure-native's recorded pools up to date. Refresh applies
+// their difference from Azure to the inputs, by position, and so would undo the patch.
+func (s swap) outputOps() []patch.Op {
+	key := s.cluster.Outputs.InlineKey()
+	recorded := s.cluster.Outputs.Value.Get(key)
+	if !recorded.IsList() || recorded.IsOpaque() || !s.observed.AllPools {
+		return nil
+	}
+	pools, current := make([]state.Value, len(s.observed.Pools)), recorded.Len() == len(s.observed.Pools)
+	for i, live := range s.observed.Pools {
+		current = current && live.Is(aks.Name, recorded.At(state.Path{}.Index(i)).Get("name").Text())
+		pools[i] = live.Value.Without(state.Keys("id"))
+	}
+	if current {
+		return nil
+	}
+	return []patch.Op{patch.Set(s.cluster.Address, s.cluster.Outputs.Path.Key(key), state.ValueOf(pools))}
+}
+
+// staleEntries finds azure-native's inline pools that Azure lacks while the system pool is sound.
+func (s swap) staleEntries() []Finding {
+	declared := s.cluster.Declared()
+	if s.ignored {
+		declared = s.cluster.Inputs
+	}
+	finding := Finding{Resource: s.cluster.Address, Severity: Note, Cure: CureProgram, Next: s.afterEdits()}
+	var names []string
+	var ids []aks.ID
+	for _, pool := range declared.Inline() {
+		if s.isGone(pool) {
+			names, ids = append(names, pool.Text(aks.Name)), append(ids, s.cluster.ID.WithPool(pool.Text(aks.Name)))
+		}
+	}
+	plan := s.outlookOf(s.cluster.Object)
+	if len(names) == 0 || plan.plans(state.Replace) {
+		return nil
+	}
+	finding.Summary = "agentPoolProfiles lists " + inWords(names) + ", which Azure does not have and an update of the cluster cannot add"
+	finding.Evidence = []string{"Azure's pools: " + strings.Join(livePoolNames(s.observed.Pools), ", ")}
+	if s.ignored {
+		finding.Severity, finding.Cure, finding.Next = Warning, CureState, ""
+		finding.Evidence = append(finding.Evidence, "the program ignores agentPoolProfiles, so every update sends the stored list")
+		finding.Ops = slices.Concat(s.dropGone(""), s.outputOps())
+		finding = s.Rely(finding, ids...)
+	} else {
+		finding.Advice = "Take " + inWords(names) + " out of the cluster's agentPoolProfiles, and declare each pool that you want as an AgentPool of its own."
+	}
+	if plan.plans(state.Update) {
+		finding.Severity = Error
+	}
+	return []Finding{finding}
+}
