@@ -126,6 +126,9 @@ func noWorse(base, next *state.Document, changes []Change) error {
 		if v.Rule == state.SharedID {
 			return fault{rule: v.Rule} // Either owner may be the one that is named.
 		}
+		if v.Rule == state.MismatchedURN {
+			return fault{v.Rule, name(v.Resource.Name), ""} // It may have another parent now.
+		}
 		return fault{v.Rule, name(v.Resource.Name), name(v.Reference.To)}
 	}
 	known := map[fault]int{}
@@ -133,6 +136,9 @@ func noWorse(base, next *state.Document, changes []Change) error {
 		known[faultOf(violation, current)]++
 	}
 	for _, violation := range after {
+		if violation.Rule == state.DanglingValue {
+			continue // A removal leaves these, as the engine's own does, and the next update rewrites them.
+		}
 		key := faultOf(violation, func(name string) string { return name })
 		if known[key]--; known[key] < 0 {
 			return fmt.Errorf("the result would be broken: %s", violation)

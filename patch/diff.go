@@ -83,7 +83,7 @@ func Compare(before, after *state.Document, changes []Change) []Delta {
 		deltas = append(deltas, delta)
 	}
 	if before.Engine() == state.Pulumi && !slices.Equal(kept, keptNow) {
-		deltas = appendRoot(deltas, "order", addressLines(kept), addressLines(keptNow))
+		deltas = append(deltas, Delta{Resource: "(order)", Effect: Changed, Lines: orderLines(kept, keptNow)})
 	}
 	return append(deltas, compareRoots(before, after, masker(""))...)
 }
@@ -100,7 +100,8 @@ func compareEntries(old, now *state.Resource, masker redact.Masker) (Delta, bool
 	if old.Address != now.Address {
 		delta.Effect, delta.From = Moved, old.Address.Name
 	}
-	delta.Lines = diffLines(display(masker.Entry(old, nil)), display(masker.Entry(now, old)))
+	was, is := masker.Pair(old, now)
+	delta.Lines = diffLines(display(was), display(is))
 	if now.Instance().Type != "" && old.Provider != now.Provider {
 		delta.Lines = append(delta.Lines, "-"+old.Provider, "+"+now.Provider)
 	}
@@ -130,12 +131,22 @@ func appendRoot(deltas []Delta, name, before, after string) []Delta {
 	return append(deltas, Delta{Resource: "(" + name + ")", Effect: Changed, Lines: diffLines(before, after)})
 }
 
-func addressLines(resources []*state.Resource) string {
-	var text strings.Builder
-	for _, r := range resources {
-		fmt.Fprintf(&text, "%q\n", r.Address)
+// orderLines shows the entries that a sort brought forward. A text diff would
+// take quadratic time when most of them move.
+func orderLines(before, after []*state.Resource) []string {
+	place := make(map[*state.Resource]int, len(before))
+	for i, r := range before {
+		place[r] = i
 	}
-	return text.String()
+	var lines []string
+	lowest := len(before)
+	for i, r := range slices.Backward(after) {
+		if lowest = min(lowest, place[r]); place[r] > lowest {
+			lines = append(lines, fmt.Sprintf("+%d. %q", i+1, r.Address), fmt.Sprintf("-%d. %q", place[r]+1, r.Address))
+		}
+	}
+	slices.Reverse(lines)
+	return lines
 }
 
 func pendingLines(document *state.Document) string {

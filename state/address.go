@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/urn"
 
@@ -64,7 +66,7 @@ var (
 // ParseInstance reads a Terraform resource or instance address.
 func ParseInstance(text string) (Instance, error) {
 	parts := instanceAddress.FindStringSubmatch(text)
-	if parts == nil || parts[3] == "module" {
+	if parts == nil || parts[2] == "" && (parts[3] == "module" || parts[3] == "data") || !utf8.ValidString(text) {
 		return Instance{}, fmt.Errorf(`%q is not a Terraform resource address, such as module.aks.TYPE.NAME["key"]`, text)
 	}
 	instance := Instance{Module: strings.TrimSuffix(parts[1], "."), Data: parts[2] != "", Type: parts[3], Name: parts[4]}
@@ -74,7 +76,7 @@ func ParseInstance(text string) (Instance, error) {
 	key := parts[5][1 : len(parts[5])-1]
 	if index, err := strconv.Atoi(key); err == nil {
 		instance.Key = ValueOf(index)
-	} else if name, err := strconv.Unquote(key); err == nil {
+	} else if name, err := strconv.Unquote(key); err == nil && utf8.ValidString(name) {
 		instance.Key = Value{splice.Quote(strings.NewReplacer("$${", "${", "%%{", "%{").Replace(name))}
 	} else {
 		return Instance{}, fmt.Errorf("%q has an instance key that is neither a count nor a quoted string", text)
@@ -108,11 +110,26 @@ func (i Instance) keyText() string {
 	switch {
 	case i.Key.IsNull():
 		return ""
-	case !i.Key.IsText():
+	case i.Key.raw[0] != '"':
 		return "[" + string(i.Key.raw) + "]"
 	}
-	quoted := strings.ReplaceAll(strconv.Quote(i.Key.Text()), "${", "$${")
-	return "[" + strings.ReplaceAll(quoted, "%{", "%%{") + "]"
+	key := string(splice.Unquote(i.Key.raw))
+	quoted := []byte(`["`)
+	for at, r := range key {
+		switch escape := strings.IndexRune("\n\r\t\"\\", r); {
+		case escape >= 0:
+			quoted = append(quoted, '\\', `nrt"\`[escape])
+		case (r == '$' || r == '%') && strings.HasPrefix(key[at+1:], "{"):
+			quoted = append(quoted, byte(r), byte(r))
+		case unicode.IsPrint(r):
+			quoted = utf8.AppendRune(quoted, r)
+		case r <= 0xffff:
+			quoted = fmt.Appendf(quoted, `\u%04x`, r)
+		default:
+			quoted = fmt.Appendf(quoted, `\U%08x`, r)
+		}
+	}
+	return string(quoted) + `"]`
 }
 
 func (i Instance) mode() string {

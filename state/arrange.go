@@ -31,7 +31,7 @@ func (e *Editor) blockFor(instance Instance, provider string, like *block) (*blo
 	if e.blocks == nil {
 		e.blocks = map[string]*block{}
 		for _, entry := range e.base.entries {
-			if entry.block.tail != nil {
+			if entry.raw != nil || len(entry.block.empty) > 0 {
 				e.blocks[entry.block.address.block()] = entry.block
 			}
 		}
@@ -118,7 +118,7 @@ func (e *Editor) Sort() error {
 		return err
 	}
 	if before, kept, position := e.entries, e.kept, e.position; e.undo != nil {
-		e.undo = append(e.undo, func() { e.entries, e.kept, e.position = before, kept, position })
+		e.undo = append(e.undo, func() { e.entries, e.kept, e.position, e.holders = before, kept, position, nil })
 	}
 	e.reset(sorted)
 	return nil
@@ -127,34 +127,40 @@ func (e *Editor) Sort() error {
 func inDependencyOrder(entries []*Resource) ([]*Resource, error) {
 	named := map[string][]*Resource{}
 	for _, entry := range entries {
-		named[entry.Address.Name] = append(named[entry.Address.Name], entry)
+		for _, name := range entry.names() {
+			named[name] = append(named[name], entry)
+		}
 	}
 	sorted := make([]*Resource, 0, len(entries))
-	entered, placed := map[*Resource]bool{}, map[*Resource]bool{}
+	entered := map[*Resource]bool{}
+	earlier := map[string]bool{} // One earlier entry of a name satisfies the engine.
 	var place func(r *Resource) error
 	place = func(r *Resource) error {
-		if placed[r] {
-			return nil
-		}
-		if entered[r] {
-			return fmt.Errorf("%s depends on itself through a cycle", r.Address)
-		}
 		entered[r] = true
 		for _, reference := range r.References {
-			targets := slices.DeleteFunc(slices.Clone(named[reference.To]), func(target *Resource) bool {
-				return reference.Field == "provider" && r.Provider != reference.To+"::"+target.ID
-			})
-			// One earlier entry with that URN satisfies the engine.
-			if len(targets) > 0 && !slices.ContainsFunc(targets, func(target *Resource) bool { return placed[target] }) {
-				if err := place(targets[0]); err != nil {
+			name := r.target(reference)
+			if earlier[name] || named[name] == nil {
+				continue
+			}
+			free := slices.IndexFunc(named[name], func(target *Resource) bool { return !entered[target] })
+			if free >= 0 {
+				if err := place(named[name][free]); err != nil {
 					return err
 				}
+			} else if !r.waives(reference) {
+				return fmt.Errorf("%s and %s refer to each other, directly or through others; no order suits a cycle", r.Address, reference.To)
 			}
 		}
-		sorted, placed[r] = append(sorted, r), true
+		sorted = append(sorted, r)
+		for _, name := range r.names() {
+			earlier[name] = true
+		}
 		return nil
 	}
 	for _, entry := range entries {
+		if entered[entry] {
+			continue
+		}
 		if err := place(entry); err != nil {
 			return nil, err
 		}

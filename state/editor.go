@@ -18,6 +18,7 @@ type Editor struct {
 	kept        int         // how many of entries have their place already
 	position    map[Address]int
 	blocks      map[string]*block // by address, built on first use
+	holders     map[string][]int  // where each name may be held, built by the first move
 	blankSecret func() Value
 	undo        []func()
 }
@@ -30,7 +31,7 @@ func (d *Document) Edit() *Editor {
 }
 
 func (e *Editor) reset(entries []*Resource) {
-	e.entries, e.kept = entries, len(entries)
+	e.entries, e.kept, e.holders = entries, len(entries), nil
 	e.position = make(map[Address]int, len(entries))
 	for i, entry := range entries {
 		if entry.raw != nil {
@@ -85,6 +86,7 @@ func (e *Editor) swap(i int, entry *Resource) {
 	}
 	if e.entries[i] = entry; entry != nil {
 		e.position[entry.Address] = i
+		e.noteHolder(i)
 	}
 }
 
@@ -108,7 +110,10 @@ func (e *Editor) rewrite(address Address, edit func(*Resource) ([]byte, error)) 
 	}
 	next := &Resource{raw: raw, gap: old.gap, block: old.block}
 	next.index()
-	if next.Address.Name == address.Name && next.twin == old.twin {
+	if next.Address.Name != address.Name {
+		return errors.New("the entry has another address")
+	}
+	if next.twin == old.twin {
 		next.Address = address
 	} else {
 		next.Address = freeAddress(next.Address, e.taken)
@@ -119,6 +124,9 @@ func (e *Editor) rewrite(address Address, edit func(*Resource) ([]byte, error)) 
 
 // Set puts a value at a path in an entry. Missing objects on the way are created.
 func (e *Editor) Set(address Address, path Path, value Value) error {
+	if !value.Exists() {
+		return errors.New("there is no value to set")
+	}
 	return e.edit(address, path, func(path Path, order []string) change { return setting(path, value, order) })
 }
 
@@ -183,9 +191,8 @@ func (e *Editor) Add(address Address, provider string, entry Value) error {
 	if e.taken(address) {
 		return fmt.Errorf("%s is in the state already", address)
 	}
-	if !(Value{e.envelope}).At(e.base.listPath()).IsList() {
-		order := []string{"manifest", "secrets_providers", "resources", "pending_operations", "metadata", "check_results"}
-		if err := e.editEnvelope(within(e.base.body, setting(Keys("resources"), Value{[]byte("[]")}, order))); err != nil {
+	if len(e.base.entries) == 0 && !(Value{e.envelope}).At(e.base.listPath()).IsList() {
+		if err := e.setInBody(Keys("resources"), Value{[]byte("[]")}); err != nil {
 			return err
 		}
 	}
@@ -203,7 +210,18 @@ func (e *Editor) SetRoot(path Path, value Value) error {
 	if !value.Exists() {
 		return e.editEnvelope(within(e.base.body, unsetting(path)))
 	}
-	return e.editEnvelope(within(e.base.body, setting(path, value, []string{})))
+	return e.setInBody(path, value)
+}
+
+func (e *Editor) setInBody(path Path, value Value) error {
+	// The checkpoint of a stack that was never updated has no deployment.
+	if !(Value{e.envelope}).At(e.base.body).Exists() {
+		if err := e.editEnvelope(setting(e.base.body, Value{[]byte("{}")}, nil)); err != nil {
+			return err
+		}
+	}
+	order := []string{"manifest", "secrets_providers", "outputs", "resources", "pending_operations", "metadata", "check_results"}
+	return e.editEnvelope(within(e.base.body, setting(path, value, order)))
 }
 
 // DropPending forgets the pending operations on a URN.

@@ -1,6 +1,8 @@
 package state
 
 import (
+	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -8,7 +10,10 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/sig"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/urn"
+
+	"github.com/statemend/statemend/internal/splice"
 )
 
 // A Rule is a kind of Violation.
@@ -21,21 +26,23 @@ const (
 	MissingReference  Rule = "missing-reference"  // Pulumi: a reference names a resource in the state…
 	LateReference     Rule = "late-reference"     // …that comes earlier. A pending replacement needs no provider.
 	DuplicateAddress  Rule = "duplicate-address"  // one living entry per address
+	ForeignStack      Rule = "foreign-stack"      // Pulumi: every URN is of the same stack
 	DuplicateSnippets Rule = "duplicate-snippets" // Pulumi: each snippet has a UUID of its own
 )
 
 // The rules whose breach an engine accepts in silence.
 const (
 	SharedID      Rule = "shared-id"      // one Azure resource has one living owner
-	ForeignURN    Rule = "foreign-urn"    // every URN is of the same project and stack
+	ForeignURN    Rule = "foreign-urn"    // every URN is of the same project
 	Incomplete    Rule = "incomplete"     // a custom resource has an id and a provider
-	MismatchedURN Rule = "mismatched-urn" // the URN spells the entry's type
-	DanglingView  Rule = "dangling-view"  // viewOf names a resource in the state
+	MismatchedURN Rule = "mismatched-urn" // the URN spells the entry's type and its parent's
+	DanglingView  Rule = "dangling-view"  // viewOf names a resource in the state…
+	DanglingValue Rule = "dangling-value" // …and so does a property that refers to a resource
 )
 
 // Fatal reports whether the engine refuses a state that breaks the rule.
 func (r Rule) Fatal() bool {
-	return !slices.Contains([]Rule{SharedID, ForeignURN, Incomplete, MismatchedURN, DanglingView}, r)
+	return !slices.Contains([]Rule{SharedID, ForeignURN, Incomplete, MismatchedURN, DanglingView, DanglingValue}, r)
 }
 
 // A Violation is one breach of a state's integrity.
@@ -55,33 +62,40 @@ func (v Violation) String() string {
 
 // Violations checks the whole state, and returns every breach in stored order.
 func (d *Document) Violations() []Violation {
-	c := checker{names: map[string]bool{}, earlier: map[string]bool{}, living: map[Address]bool{}, owners: map[string]*Resource{}}
-	if d.engine == Pulumi {
-		c.checkDeployment(d.Body())
-		c.stack = d.Identity().Stack
+	c := checker{names: map[string]bool{}, earlier: map[string]bool{}, living: map[Address]bool{}, owners: map[claim]*Resource{}}
+	if d.engine == Terraform {
 		for _, r := range d.resources {
-			c.record(c.names, r)
+			c.checkUnique(r)
+			c.checkInstance(r)
+		}
+		c.checkBlocks(d.entries)
+		return c.found
+	}
+	c.checkDeployment(d.Body())
+	for _, r := range slices.Backward(d.resources) {
+		c.record(c.names, r)
+		// The root resource says whose stack this is, or else the first.
+		if name := urn.URN(r.Address.Name); name.IsValid() && (r.Type == rootType || c.home == "" || c.home.Type() != rootType) {
+			c.home = name
 		}
 	}
 	for _, r := range d.resources {
 		c.checkUnique(r)
-		if d.engine == Pulumi {
-			c.checkEntry(r)
-			c.checkReferences(r)
-			c.record(c.earlier, r)
-		}
-	}
-	if d.engine == Terraform {
-		c.checkBlocks(d.entries)
+		c.checkEntry(r)
+		c.checkReferences(r)
+		c.checkValues(r)
+		c.record(c.earlier, r)
 	}
 	return c.found
 }
 
+const rootType = "pulumi:pulumi:Stack"
+
 type checker struct {
-	stack          string
-	names, earlier map[string]bool // URNs and provider references
+	home           urn.URN
+	names, earlier map[string]bool // URNs and provider references, or well-formed Terraform dependencies
 	living         map[Address]bool
-	owners         map[string]*Resource
+	owners         map[claim]*Resource
 	found          []Violation
 }
 
@@ -94,10 +108,30 @@ func (c *checker) report(rule Rule, r *Resource, reference Reference, format str
 }
 
 func (c *checker) record(set map[string]bool, r *Resource) {
-	set[r.Address.Name] = true
-	if r.IsProvider() {
-		set[r.Address.Name+"::"+r.ID] = true
+	for _, name := range r.names() {
+		set[name] = true
 	}
+}
+
+// names are what a reference to a Pulumi entry may say.
+func (r *Resource) names() []string {
+	if r.IsProvider() {
+		return []string{r.Address.Name, r.Address.Name + "::" + cmp.Or(r.ID, sig.UnknownStringValue)}
+	}
+	return []string{r.Address.Name}
+}
+
+// target is the one of those names that a reference of r says.
+func (r *Resource) target(reference Reference) string {
+	if reference.Field == "provider" {
+		return r.Provider
+	}
+	return reference.To
+}
+
+// waives reports whether the engine lets a reference of r lead nowhere.
+func (r *Resource) waives(reference Reference) bool {
+	return reference.Field == "provider" && r.PendingReplacement
 }
 
 func (c *checker) checkDeployment(deployment Value) {
@@ -125,34 +159,15 @@ func (c *checker) checkUnique(r *Resource) {
 		return
 	}
 	c.living[address] = true
-	if !ownsAzureResource(r) {
+	claim, owns := claimOf(r)
+	if !owns {
 		return
 	}
-	id := strings.ToLower(r.ID)
-	if first := c.owners[id]; first != nil {
+	if first := c.owners[claim]; first != nil {
 		c.report(SharedID, r, Reference{To: first.Address.Name}, "%s manages the same Azure resource, so deleting either deletes it", first.Address)
 	} else {
-		c.owners[id] = r
+		c.owners[claim] = r
 	}
-}
-
-// ownsAzureResource leaves out the types that borrow the id of the resource
-// that they configure, and ids that are unique only within a provider.
-func ownsAzureResource(r *Resource) bool {
-	if !r.Managed || r.Doomed || r.PendingReplacement || !strings.HasPrefix(r.ID, "/subscriptions/") {
-		return false
-	}
-	kind := strings.ToLower(strings.ReplaceAll(r.Type, "_", ""))
-	if !strings.HasPrefix(kind, "azure") && kind != "azapiresource" {
-		return false
-	}
-	for _, borrower := range []string{"association", "connection", "attachment", "binding", "policy", "rules", "customermanagedkey",
-		"dnsservers", "staticwebsite", "properties", "sourcecontrol", "activeslot", "customdomain", "contacts", "managedcertificate"} {
-		if strings.HasSuffix(kind, borrower) && !strings.HasPrefix(kind, "azure-native") {
-			return false
-		}
-	}
-	return true
 }
 
 func (c *checker) checkEntry(r *Resource) {
@@ -167,34 +182,45 @@ func (c *checker) checkEntry(r *Resource) {
 		c.report(Malformed, r, Reference{}, "it is a provider, but its URN is not a provider's")
 	case string(name.Type()) != r.Type:
 		c.report(MismatchedURN, r, Reference{}, "its type %s is not the one in its URN", r.Type)
+	case c.names[r.Parent()] && !descends(name, urn.URN(r.Parent())):
+		c.report(MismatchedURN, r, Reference{Field: "parent", To: r.Parent()}, "its URN does not spell the type of its parent %s", r.Parent())
 	}
 	switch {
 	case !r.custom && r.ID != "":
 		c.report(Malformed, r, Reference{}, "it has an id, but is not a custom resource")
+	case r.viewOf != "": // Its owner holds the id and the provider.
 	case r.custom && r.ID == "" && !r.PendingReplacement:
 		c.report(Incomplete, r, Reference{}, "it is a custom resource without an id")
 	case r.custom && r.Provider == "" && !r.IsProvider():
 		c.report(Incomplete, r, Reference{Field: "provider"}, "it is a custom resource without a provider")
 	}
-	if stack := stackOf(r.Address.Name); stack != c.stack {
-		c.report(ForeignURN, r, Reference{}, "it belongs to %s, not to %s", stack, c.stack)
+	if stack, home := stackOf(r.Address.Name), stackOf(string(c.home)); stack != home {
+		rule := ForeignURN
+		if name.Stack() != c.home.Stack() {
+			rule = ForeignStack
+		}
+		c.report(rule, r, Reference{}, "it belongs to %s, not to %s", stack, home)
 	}
 	if r.viewOf != "" && !c.names[r.viewOf] {
 		c.report(DanglingView, r, Reference{Field: "viewOf", To: r.viewOf}, "it is a view of %s, which is missing", r.viewOf)
 	}
 }
 
+// descends lets a URN spell more ancestors than its parent's does, because a
+// refresh hands an orphan to its grandparent and keeps its URN.
+func descends(child, parent urn.URN) bool {
+	return !parent.IsValid() || parent.Type() == rootType ||
+		strings.HasPrefix(string(child.QualifiedType()), string(parent.QualifiedType())+urn.TypeDelimiter)
+}
+
 func (c *checker) checkReferences(r *Resource) {
 	for _, reference := range r.References {
-		target, field := reference.To, reference.Field
-		if field == "provider" {
-			target = r.Provider
-		}
-		switch {
-		case c.earlier[target] && (field != "provider" || target != reference.To && isProviderURN(reference.To)):
+		switch target, field := r.target(reference), reference.Field; {
 		case field == "provider" && !isProviderURN(reference.To):
 			c.report(Malformed, r, reference, "its provider reference is not a provider's URN and id")
-		case field == "provider" && r.PendingReplacement:
+		case c.earlier[target] || r.waives(reference):
+		case target == r.Address.Name:
+			c.report(LateReference, r, reference, "%s names the resource itself", field)
 		case c.names[target]:
 			c.report(LateReference, r, reference, "%s names %s, which comes after it", field, target)
 		default:
@@ -203,8 +229,47 @@ func (c *checker) checkReferences(r *Resource) {
 	}
 }
 
+// checkValues leaves secrets shut, so that nothing in them is ever reported.
+func (c *checker) checkValues(r *Resource) {
+	reported := map[string]bool{}
+	var check func(v Value)
+	check = func(v Value) {
+		if !bytes.Contains(v.raw, []byte(sig.ResourceReference)) {
+			return
+		}
+		if v.member(sig.Key).Text() != sig.ResourceReference {
+			for item := range splice.Items(v.raw) {
+				check(Value{item.Value.In(v.raw)})
+			}
+		} else if to := v.member("urn").Text(); !c.names[to] && !reported[to] && stackOf(to) == stackOf(r.Address.Name) {
+			reported[to] = true
+			c.report(DanglingValue, r, Reference{To: to}, "a property refers to %s, which is missing", to)
+		}
+	}
+	check(r.Entry())
+}
+
 func isProviderURN(name string) bool {
 	return urn.URN(name).IsValid() && providers.IsProviderType(urn.URN(name).Type())
+}
+
+func (c *checker) checkInstance(r *Resource) {
+	if _, isCount := r.key.Int(); !isCount && !r.key.IsNull() && r.key.raw[0] != '"' {
+		c.report(Malformed, r, Reference{}, "its index_key is neither a count nor a string")
+	}
+	if r.twin != "" && len(r.twin) != 8 {
+		c.report(Malformed, r, Reference{}, "its deposed key does not have eight characters")
+	}
+	for _, reference := range r.References {
+		if c.names[reference.To] {
+			continue
+		}
+		if instance, err := ParseInstance(reference.To); err != nil || instance.Key.Exists() {
+			c.report(Malformed, r, reference, "dependencies has %q, which is not a resource's address", reference.To)
+		} else {
+			c.names[reference.To] = true
+		}
+	}
 }
 
 // checkBlocks finds what only a Terraform resource as a whole can get wrong.

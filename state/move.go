@@ -3,8 +3,10 @@ package state
 import (
 	"bytes"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/sig"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/urn"
@@ -17,17 +19,19 @@ import (
 // Resource references inside Pulumi secrets are rewritten where the secret can
 // be opened.
 func (e *Editor) Move(names map[string]string) error {
-	present := map[string]bool{}
-	for address := range e.position {
-		present[address.Name] = true
+	pending := map[string]bool{}
+	if e.base.engine == Pulumi {
+		for _, operation := range (Value{e.envelope}).At(e.base.pendingPath()).Elements() {
+			pending[operation.Get("resource", "urn").Text()] = true
+		}
 	}
 	claimed := map[string]bool{}
 	for _, from := range slices.Sorted(maps.Keys(names)) {
 		to := names[from]
-		if !present[from] {
+		if !e.hasName(from) && !pending[from] {
 			return notInState(Address{Name: from})
 		}
-		if _, vacated := names[to]; claimed[to] || present[to] && !vacated {
+		if _, vacated := names[to]; claimed[to] || e.hasName(to) && !vacated {
 			return fmt.Errorf("%s is in the state already", to)
 		}
 		claimed[to] = true
@@ -38,17 +42,68 @@ func (e *Editor) Move(names map[string]string) error {
 	return e.moveURNs(names)
 }
 
+// holding returns the places of the entries that may bear one of these names
+// or refer to it. The index keeps many small moves from each reading the whole state.
+func (e *Editor) holding(names iter.Seq[string]) []int {
+	e.indexHolders()
+	var places []int
+	for name := range names {
+		places = append(places, e.holders[name]...)
+	}
+	slices.Sort(places)
+	return slices.DeleteFunc(slices.Compact(places), func(i int) bool { return e.entries[i] == nil })
+}
+
+func (e *Editor) indexHolders() {
+	if e.holders != nil {
+		return
+	}
+	e.holders = map[string][]int{}
+	for i, entry := range e.entries {
+		if entry != nil && entry.raw != nil {
+			e.noteHolder(i)
+		}
+	}
+}
+
+func (e *Editor) noteHolder(i int) {
+	if e.holders == nil {
+		return
+	}
+	note := func(name string) string {
+		if known := e.holders[name]; len(known) == 0 || known[len(known)-1] != i {
+			e.holders[name] = append(known, i)
+		}
+		return ""
+	}
+	entry := e.entries[i]
+	if entry.block == nil {
+		urnRenamer{e.base, note}.inEntry(entry.raw)
+		return
+	}
+	note(entry.Address.Name)
+	note(entry.Referent())
+	for _, reference := range entry.References {
+		note(reference.To)
+	}
+}
+
+func (e *Editor) anyHolder(name string, test func(*Resource) bool) bool {
+	e.indexHolders()
+	return slices.ContainsFunc(e.holders[name], func(i int) bool { return e.entries[i] != nil && test(e.entries[i]) })
+}
+
+func (e *Editor) hasName(name string) bool {
+	return e.anyHolder(name, func(r *Resource) bool { return r.Address.Name == name })
+}
+
 func (e *Editor) moveInstances(names map[string]string) error {
 	renamed := map[string][]string{} // what `dependencies` calls them, before and after
-	stays := map[string]bool{}
 	var moved []*Resource
-	for i, old := range e.entries {
-		if old == nil || old.raw == nil {
-			continue
-		}
+	for _, i := range e.holding(maps.Keys(names)) {
+		old := e.entries[i]
 		to, moves := names[old.Address.Name]
 		if !moves {
-			stays[old.Referent()] = true
 			continue
 		}
 		next, err := e.instantiate(old.raw, to, old.Provider, old.block)
@@ -56,23 +111,40 @@ func (e *Editor) moveInstances(names map[string]string) error {
 			return err
 		}
 		next.index()
-		next.Address.Variant = old.Address.Variant
-		if !slices.Contains(renamed[old.Referent()], next.Referent()) {
+		switch {
+		case next.Type != old.Type || next.Managed != old.Managed:
+			return fmt.Errorf("%s is another kind of resource than %s; a move keeps the type", to, old.Address.Name)
+		case next.Address.Name != to:
+			return fmt.Errorf("write %s as %s", to, next.Address.Name)
+		case next.Referent() != old.Referent():
 			renamed[old.Referent()] = append(renamed[old.Referent()], next.Referent())
 		}
+		next.Address.Variant = old.Address.Variant
 		e.put(i, nil)
 		moved = append(moved, next)
 	}
 	for _, entry := range moved {
 		e.append(entry)
 	}
-	for _, r := range e.entries {
-		if r == nil || !slices.ContainsFunc(r.References, func(ref Reference) bool { return renamed[ref.To] != nil }) {
+	for name, now := range renamed {
+		if e.anyHolder(name, func(r *Resource) bool { return r.Referent() == name }) {
+			now = append(now, name) // Some instances stay.
+		}
+		slices.Sort(now)
+		renamed[name] = slices.Compact(now)
+	}
+	return e.renameDependencies(renamed)
+}
+
+func (e *Editor) renameDependencies(renamed map[string][]string) error {
+	for _, i := range e.holding(maps.Keys(renamed)) {
+		r := e.entries[i]
+		if !slices.ContainsFunc(r.References, func(reference Reference) bool { return renamed[reference.To] != nil }) {
 			continue
 		}
 		var dependencies []string
 		for _, reference := range r.References {
-			if renamed[reference.To] == nil || stays[reference.To] {
+			if renamed[reference.To] == nil {
 				dependencies = append(dependencies, reference.To)
 			}
 			dependencies = append(dependencies, renamed[reference.To]...)
@@ -88,15 +160,13 @@ func (e *Editor) moveInstances(names map[string]string) error {
 
 func (e *Editor) moveURNs(names map[string]string) error {
 	for _, to := range names {
-		if !urn.URN(to).IsValid() {
+		if !urn.URN(to).IsValid() || !utf8.ValidString(to) {
 			return fmt.Errorf("%q is not a URN", to)
 		}
 	}
-	renamer := urnRenamer{e.base, names}
-	for i, old := range e.entries {
-		if old == nil {
-			continue
-		}
+	renamer := urnRenamer{e.base, func(name string) string { return names[name] }}
+	for _, i := range e.holding(maps.Keys(names)) {
+		old := e.entries[i]
 		if raw := renamer.inEntry(old.raw); raw != nil {
 			next := &Resource{raw: raw, gap: old.gap}
 			next.index()
@@ -115,7 +185,7 @@ func (e *Editor) moveURNs(names map[string]string) error {
 // A urnRenamer's methods return the rewritten JSON, or nil if nothing changed.
 type urnRenamer struct {
 	document *Document
-	names    map[string]string
+	rename   func(urn string) string // "" keeps it
 }
 
 func (u urnRenamer) inDeployment(deployment []byte) []byte {
@@ -139,8 +209,9 @@ func (u urnRenamer) inEntry(entry []byte) []byte {
 		case "urn", "parent", "dependencies", "propertyDependencies", "deletedWith", "replaceWith", "aliases", "viewOf":
 			return u.inURNs(value)
 		case "provider":
-			if provider, id := SplitProvider(Value{value}.Text()); u.names[provider] != "" {
-				return splice.Quote(u.names[provider] + "::" + id)
+			provider, id := SplitProvider(Value{value}.Text())
+			if to := u.rename(provider); to != "" {
+				return splice.Quote(to + "::" + id)
 			}
 		case "inputs", "outputs", "replacementTrigger":
 			return u.inProperties(value, false)
@@ -151,7 +222,7 @@ func (u urnRenamer) inEntry(entry []byte) []byte {
 
 // inURNs renames every string in value.
 func (u urnRenamer) inURNs(value []byte) []byte {
-	if to := u.names[Value{value}.Text()]; to != "" {
+	if to := u.rename(Value{value}.Text()); to != "" {
 		return splice.Quote(to)
 	}
 	return splice.Map(value, func(_ string, inner []byte) []byte { return u.inURNs(inner) })
@@ -194,6 +265,9 @@ func (u urnRenamer) inSecret(secret []byte, insideSecret bool) []byte {
 		return nil
 	}
 	resealed, _ := u.document.reseal(Value{secret}, Value{renamed}, splice.Style{})
+	if ciphertext := resealed.member("ciphertext"); ciphertext.Exists() {
+		return inMember(secret, "ciphertext", func([]byte) []byte { return ciphertext.raw })
+	}
 	return resealed.raw
 }
 

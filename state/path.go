@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/statemend/statemend/internal/splice"
 )
@@ -99,7 +100,7 @@ func ParsePath(text string) (Path, error) {
 	var path Path
 	for rest := "." + strings.TrimPrefix(text, "."); rest != ""; {
 		match := pathSegment.FindStringSubmatch(rest)
-		if match == nil || match[4] != "" && !splice.Valid([]byte(match[4])) {
+		if match == nil || !utf8.ValidString(match[0]) || match[4] != "" && !splice.Valid([]byte(match[4])) {
 			return nil, fmt.Errorf(`cannot read the path %q at %q: write keys as a.b or a["b.c"], and elements as [0] or [name=x]`, text, rest)
 		}
 		key, digits, named, quoted, name := match[1], match[2], match[3] != "", splice.Unquote([]byte(match[4])), match[5]

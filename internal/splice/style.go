@@ -22,7 +22,7 @@ func StyleOf(document []byte) Style {
 	if end < 0 {
 		return Style{}
 	}
-	style := Style{Newline: "\n", Indent: strings.Trim(space[end+1:], "\r")}
+	style := Style{Newline: "\n", Indent: strings.ReplaceAll(space[end+1:], "\r", "")}
 	if strings.HasSuffix(space[:end], "\r") {
 		style.Newline = "\r\n"
 	}
