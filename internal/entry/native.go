@@ -1,0 +1,136 @@
+package entry
+
+import (
+	"strings"
+
+	"github.com/statemend/statemend/aks"
+	"github.com/statemend/statemend/state"
+)
+
+const (
+	apiVersionKey = "azureApiVersion"
+	poolARMType   = "Microsoft.ContainerService/managedClusters/agentPools"
+)
+
+// armID is an id as AKS spells it: as this stack's cluster has it, if it does.
+func (o subject) armID(id aks.ID) string {
+	cluster := strings.Replace(id.WithPool("").String(), "/resourceGroups/", "/resourcegroups/", 1)
+	for _, relative := range o.relatives() {
+		if stored := relative.Resource.ID; len(stored) >= len(cluster) {
+			cluster = stored[:len(cluster)]
+		}
+	}
+	if id.Pool == "" {
+		return cluster
+	}
+	return cluster + "/agentPools/" + id.Pool
+}
+
+func (o subject) providerVersion() (aks.Version, bool) {
+	if o.Doc.Engine() != state.Pulumi {
+		return aks.Version{}, false
+	}
+	version, _, _ := strings.Cut(o.Doc.ProviderVersion(&state.Resource{Provider: o.provider}), "-")
+	return aks.ParseVersion(version)
+}
+
+// example is an entry that the subject's provider wrote, under the subject's
+// type. What it holds tells the provider's generation where no version is recorded.
+func (o subject) example() *state.Resource {
+	example := state.Resource{Provider: o.provider}
+	module := o.typ[:strings.LastIndex(o.typ, ":")+1]
+	for _, relative := range o.relatives() {
+		if r := relative.Resource; r.Provider == o.provider && strings.HasPrefix(r.Type, module) {
+			return r
+		}
+	}
+	for _, r := range o.Doc.Resources() {
+		if _, isKnown := o.providerVersion(); !isKnown && r.Provider == o.provider && r.Outputs().Get("__inputs").Exists() {
+			example = *r
+			break
+		}
+	}
+	example.Type = o.typ
+	return &example
+}
+
+func (o subject) nativeMajor() int { return aks.NativeMajor(o.Doc, o.example()) }
+
+func (o subject) apiVersion() string {
+	if declared := o.declared.Get(apiVersionKey).Text(); declared != "" {
+		return declared
+	}
+	if example := o.example(); example.ID == "" || strings.Contains(strings.ToLower(example.ID), "/managedclusters/") {
+		return aks.APIVersion(o.Doc, example)
+	}
+	return aks.APIVersion(o.Doc, &state.Resource{Type: o.typ, Provider: o.provider})
+}
+
+// recordsAPIVersion reports whether the outputs hold azureApiVersion, which came with 2.90.
+func (o subject) recordsAPIVersion() bool {
+	version, _ := o.providerVersion()
+	return o.declared.Get(apiVersionKey).Exists() || o.example().Outputs().Get(apiVersionKey).Exists() ||
+		version.Major == 2 && version.Minor >= 90
+}
+
+func (o subject) nativeOutputs() state.Value {
+	outputs := membersOf(o.live())
+	outputs["id"] = state.ValueOf(o.armID(o.id))
+	switch {
+	case !o.isPool():
+		outputs["type"] = state.ValueOf("Microsoft.ContainerService/ManagedClusters")
+	case o.nativeMajor() > 1: // In 1.x the pool's kind hides ARM's resource type.
+		outputs["type"] = state.ValueOf(poolARMType)
+	}
+	if o.recordsAPIVersion() {
+		outputs[apiVersionKey] = state.ValueOf(o.apiVersion())
+	}
+	return state.ValueOf(outputs)
+}
+
+// nativeArguments are a pool's writable live fields, and the names that place it.
+func (o subject) nativeArguments() state.Value {
+	live, _ := o.Azure.Pool(o.id.Pool)
+	body := o.live()
+	if !live.Versioned.Exists() {
+		body = asOf(o.apiVersion(), body)
+	}
+	arguments := members{}
+	for key, value := range body.Members() {
+		ownedByAzure := aks.ReadOnly(key) || key == string(aks.Count) && live.Get(aks.AutoScaling).Bool()
+		if key != "id" && key != "name" && !ownedByAzure && !value.IsEmpty() {
+			arguments[key] = value
+		}
+	}
+	arguments["agentPoolName"] = state.ValueOf(o.id.Pool)
+	arguments["resourceGroupName"], arguments["resourceName"] = state.ValueOf(o.id.Group), state.ValueOf(o.id.Cluster)
+	// The provider compares these two by letter case, and the program's may not be Azure's.
+	for _, relative := range o.relatives() {
+		for _, key := range []string{"resourceGroupName", "resourceName"} {
+			if name := relative.Inputs.Value.Get(key); name.IsText() {
+				arguments[key] = name
+			}
+		}
+	}
+	return state.ValueOf(arguments)
+}
+
+// asOf removes from a pool the fields that the default API versions of older
+// providers lack, and so their SDKs too.
+func asOf(apiVersion string, pool state.Value) state.Value {
+	for lastWithout, fields := range map[string]string{
+		"2021-03-01": "enableUltraSSD scaleDownMode workloadRuntime creationData hostGroupID",
+		"2023-04-01": `capacityReservationGroupID networkProfile windowsProfile securityProfile messageOfTheDay
+			upgradeSettings.drainTimeoutInMinutes upgradeSettings.nodeSoakDurationInMinutes`,
+		"2024-10-01": `gpuProfile gatewayProfile podIPAllocationMode virtualMachinesProfile localDNSProfile
+			securityProfile.sshAccess upgradeSettings.maxUnavailable upgradeSettings.undrainableNodeBehavior`,
+	} {
+		if apiVersion > lastWithout || strings.HasSuffix(apiVersion, "-preview") {
+			continue
+		}
+		for field := range strings.FieldsSeq(fields) {
+			pool = pool.Without(state.Keys(strings.Split(field, ".")...))
+		}
+	}
+	return pool
+}

@@ -1,0 +1,144 @@
+package entry
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/statemend/statemend/aks"
+	"github.com/statemend/statemend/state"
+)
+
+// pulumiOptions are the fields of a step's entry that the program decides, in the engine's order.
+const pulumiOptions = `parent protect dependencies provider propertyDependencies additionalSecretOutputs customTimeouts
+	retainOnDelete deletedWith replaceWith ignoreChanges hideDiff replaceOnChanges replacementTrigger refreshBeforeUpdate`
+
+func (o subject) pulumiID() string {
+	if o.family == aks.Native {
+		return o.armID(o.id)
+	}
+	return o.azureRMID(o.id)
+}
+
+// outputs leaves out what the program keeps secret, even though Azure reports it.
+func (o subject) outputs(options state.Value) state.Value {
+	outputs := o.nativeOutputs
+	if o.family == aks.Classic {
+		outputs = o.classicOutputs
+	}
+	all := membersOf(outputs())
+	secret := options.Get("additionalSecretOutputs").Texts()
+	for _, path := range o.compare(o.props()).secret {
+		secret = append(secret, path[0].Key())
+	}
+	for _, key := range secret {
+		delete(all, key)
+	}
+	return state.ValueOf(all)
+}
+
+func (o subject) classicOutputs() state.Value {
+	outputs := membersOf(o.attributes())
+	delete(outputs, "__inputs")
+	outputs["__meta"] = state.ValueOf(o.private())
+	return state.ValueOf(outputs)
+}
+
+func (o subject) pulumiEntry(urn string, inputs, options state.Value, report Report) Entry {
+	value := state.ValueOf(struct {
+		URN     string      `json:"urn"`
+		Custom  bool        `json:"custom"`
+		ID      string      `json:"id"`
+		Type    string      `json:"type"`
+		Inputs  state.Value `json:"inputs"`
+		Outputs state.Value `json:"outputs"`
+	}{urn, true, o.pulumiID(), o.typ, inputs, o.outputs(options)})
+	for key := range strings.FieldsSeq(pulumiOptions) {
+		if option := options.Get(key); !isZero(option) && !option.IsOpaque() {
+			value = value.With(state.Keys(key), option)
+		}
+	}
+	return Entry{Address: state.Address{Name: urn}, Provider: o.provider, Value: value, Report: report}
+}
+
+// plannedEntry keeps the program's inputs where Azure bears them out and has
+// Azure's elsewhere, so that the next preview shows the true difference.
+func (o subject) plannedEntry(step *state.Step) (Entry, error) {
+	options := step.Entry.With(state.Keys("provider"), state.ValueOf(o.provider))
+	links, err := o.links(options)
+	if err != nil {
+		return Entry{}, err
+	}
+	options = edited(options, links)
+	o.provider = options.Get("provider").Text()
+
+	found := o.compare(o.props())
+	report := o.report(found)
+	report.Withheld = slices.Concat(found.secret, found.unseen)
+	report.Unsafe = o.immutable(report.Withheld)
+	edits := slices.Concat(found.differing, found.unknown)
+	for _, path := range report.Withheld {
+		edits = append(edits, Edit{Path: path})
+	}
+	// Later elements first, so that a removal does not move the next one's place.
+	slices.SortStableFunc(edits, func(a, b Edit) int { return strings.Compare(b.Path.String(), a.Path.String()) })
+	inputs := state.ValueOf(membersOf(edited(o.declared, edits)))
+	return o.pulumiEntry(step.Address.Name, inputs, options, report), nil
+}
+
+// links returns the edits that make an entry refer only to what the state holds.
+// The next update restores the rest.
+func (o subject) links(entry state.Value) ([]Edit, error) {
+	var edits []Edit
+	provider, err := o.storedProvider(entry.Get("provider").Text())
+	if err != nil {
+		return nil, err
+	}
+	if provider != entry.Get("provider").Text() {
+		edits = append(edits, Edit{state.Keys("provider"), state.ValueOf(provider)})
+	}
+	isMissing := func(urn string) bool { return urn != "" && o.Doc.Find(state.Address{Name: urn}) == nil }
+	if isMissing(entry.Get("parent").Text()) {
+		edits = append(edits, Edit{state.Keys("parent"), o.rootStack()})
+	}
+	if isMissing(entry.Get("deletedWith").Text()) {
+		edits = append(edits, Edit{Path: state.Keys("deletedWith")})
+	}
+	lists := []state.Path{state.Keys("dependencies"), state.Keys("replaceWith")}
+	for property := range entry.Get("propertyDependencies").Members() {
+		lists = append(lists, state.Keys("propertyDependencies", property))
+	}
+	for _, path := range lists {
+		if urns := entry.At(path).Texts(); slices.ContainsFunc(urns, isMissing) {
+			edits = append(edits, Edit{path, state.ValueOf(slices.DeleteFunc(urns, isMissing))})
+		}
+	}
+	return edits, nil
+}
+
+// storedProvider finds a provider in the state. One version's default provider
+// can stand in for another's, since the engine moves resources between them.
+func (o subject) storedProvider(reference string) (string, error) {
+	urn, _ := state.SplitProvider(reference)
+	if r := o.Doc.Find(state.Address{Name: urn}); r != nil {
+		return urn + "::" + r.ID, nil
+	}
+	if prefix, _, isDefault := strings.Cut(urn, "::default"); isDefault {
+		for _, r := range slices.Backward(o.Doc.Resources()) {
+			if r.IsProvider() && !r.Doomed && strings.HasPrefix(r.Address.Name, prefix+"::default") {
+				return r.Address.Name + "::" + r.ID, nil
+			}
+		}
+	}
+	return "", fmt.Errorf("its provider %s is not in the state", state.Address{Name: urn}.Short())
+}
+
+// rootStack is the stack's own URN, or absent if the state lacks it.
+func (o subject) rootStack() state.Value {
+	for _, r := range o.Doc.Resources() {
+		if r.Type == "pulumi:pulumi:Stack" {
+			return state.ValueOf(r.Address.Name)
+		}
+	}
+	return state.Value{}
+}
