@@ -9,6 +9,7 @@ func Catalogue() []Fix {
 		repointSystemPool(),
 
 		// Adopt.
+		adoptPool(),
 
 		// Edit and reorder.
 

@@ -129,7 +129,7 @@ func withoutInjected[V any](items map[string]V) map[string]V {
 }
 
 func (o subject) report(found comparison) Report {
-	report := Report{CopyInputs: o.family == aks.Native && o.nativeMajor() < 3}
+	report := Report{CopyInputs: o.family == aks.Native && o.nativeMajor() < 3, HasSecrets: len(found.secret) > 0}
 	for _, edit := range found.differing {
 		report.Differs = append(report.Differs, edit.Path)
 	}

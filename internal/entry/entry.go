@@ -30,6 +30,8 @@ type Entry struct {
 type Report struct {
 	// CopyInputs is whether the provider keeps a secret copy of the inputs in the outputs.
 	CopyInputs bool
+	// HasSecrets is whether the program marks an input as secret.
+	HasSecrets bool
 	// Differs is where the program asks for something else than Azure has.
 	Differs []state.Path
 	// Withheld are the program's inputs that are left out: they are secret, or may be.

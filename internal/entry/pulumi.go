@@ -9,8 +9,9 @@ import (
 	"github.com/statemend/statemend/state"
 )
 
-// pulumiOptions are the fields of a step's entry that the program decides, in the engine's order.
-const pulumiOptions = `parent protect dependencies provider propertyDependencies additionalSecretOutputs customTimeouts
+// pulumiFields are those of a new entry, in the engine's order. From parent on, the program decides them.
+const pulumiFields = `urn custom id type inputs outputs
+	parent protect dependencies provider propertyDependencies additionalSecretOutputs customTimeouts
 	retainOnDelete deletedWith replaceWith ignoreChanges hideDiff replaceOnChanges replacementTrigger refreshBeforeUpdate`
 
 func (o subject) pulumiID() string {
@@ -45,19 +46,16 @@ func (o subject) classicOutputs() state.Value {
 }
 
 func (o subject) pulumiEntry(urn string, inputs, options state.Value, report Report) Entry {
-	value := state.ValueOf(struct {
-		URN     string      `json:"urn"`
-		Custom  bool        `json:"custom"`
-		ID      string      `json:"id"`
-		Type    string      `json:"type"`
-		Inputs  state.Value `json:"inputs"`
-		Outputs state.Value `json:"outputs"`
-	}{urn, true, o.pulumiID(), o.typ, inputs, o.outputs(options)})
-	for key := range strings.FieldsSeq(pulumiOptions) {
-		if option := options.Get(key); !isZero(option) && !option.IsOpaque() {
-			value = value.With(state.Keys(key), option)
+	all := membersOf(options)
+	all["urn"], all["custom"], all["id"] = state.ValueOf(urn), state.ValueOf(true), state.ValueOf(o.pulumiID())
+	all["type"], all["inputs"], all["outputs"] = state.ValueOf(o.typ), inputs, o.outputs(options)
+	var fields []string
+	for key := range strings.FieldsSeq(pulumiFields) {
+		if value := all[key]; !isZero(value) && !value.IsOpaque() {
+			fields = append(fields, quote(key)+":"+string(value.JSON()))
 		}
 	}
+	value := literal("{" + strings.Join(fields, ",") + "}")
 	return Entry{Address: state.Address{Name: urn}, Provider: o.provider, Value: value, Report: report}
 }
 

@@ -28,11 +28,11 @@ type attribute struct {
 type traits int
 
 const (
-	computed  traits = 1 << iota // left out of a declaration, it keeps whatever Azure has
-	defaulted                    // left out of a declaration, it is unset
-	undeclared                   // it is not for a new declaration
-	immutable                    // a change replaces or rotates the resource
-	repeated                     // the block can have several items
+	computed   traits = 1 << iota // left out of a declaration, it keeps whatever Azure has
+	defaulted                     // left out of a declaration, it is unset
+	undeclared                    // it is not for a new declaration
+	immutable                     // a change replaces or rotates the resource
+	repeated                      // the block can have several items
 )
 
 func (a attribute) is(trait traits) bool { return a.traits&trait != 0 }
