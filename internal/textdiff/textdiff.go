@@ -46,6 +46,11 @@ func Hunks(before, after string, context int) []Hunk {
 			shown[near] = true
 		}
 	}
+	return Select(lines, shown)
+}
+
+// Select groups the lines of a whole comparison for which shown holds into hunks.
+func Select(lines []Line, shown []bool) []Hunk {
 	var hunks []Hunk
 	oldNumber, newNumber := 1, 1
 	for i, line := range lines {
