@@ -4,6 +4,7 @@ package fixes
 func Catalogue() []Fix {
 	return []Fix{
 		// Repair and settle.
+		repairReferences(),
 
 		// Remove and rename.
 		repointSystemPool(),

@@ -1,0 +1,39 @@
+package redact
+
+import (
+	"bytes"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/sig"
+
+	"github.com/statemend/statemend/internal/splice"
+	"github.com/statemend/statemend/state"
+)
+
+// Reveal is the opposite of masking: it returns value with what each Pulumi
+// secret holds in its place. A secret that doc cannot open becomes "(sealed)",
+// and err says why.
+func Reveal(doc *state.Document, value state.Value) (revealed state.Value, err error) {
+	var reveal func(value state.Value, nested bool) []byte
+	reveal = func(value state.Value, nested bool) []byte {
+		if !bytes.Contains(value.JSON(), []byte(sig.Secret)) {
+			return nil
+		}
+		if !value.IsSecret() {
+			return splice.Map(value.JSON(), func(_ string, raw []byte) []byte {
+				inner, _ := state.ParseValue(raw)
+				return reveal(inner, nested)
+			})
+		}
+		if index, item := splice.Find(value.JSON(), "ciphertext"); nested && index >= 0 {
+			// Inside another secret, this member is not encrypted again.
+			value = orSame(splice.Replace(value.JSON(), item.Key, splice.Quote("plaintext")), value)
+		}
+		content, failure := doc.Reveal(value)
+		if failure != nil {
+			err = failure
+			return splice.Quote("(sealed)")
+		}
+		return orSame(reveal(content, true), content).JSON()
+	}
+	return orSame(reveal(value, false), value), err
+}
