@@ -43,6 +43,7 @@ type Program interface {
 type Stack interface {
 	Place() state.Place
 	Read(ctx context.Context) (*state.Document, error)
+	CheckUnlocked(ctx context.Context) error
 	Write(ctx context.Context, base, next *state.Document) (*state.Document, error)
 	Backup(ctx context.Context, doc *state.Document) ([]byte, error)
 	OpenBackup(ctx context.Context, data []byte) (*state.Document, error)

@@ -33,7 +33,7 @@ func (l lock) err() error {
 func (s *Stack) CheckUnlocked(ctx context.Context) error {
 	var held *lock
 	if dir := s.localDir(); dir != "" {
-		held = s.lockFile(dir)
+		held = lockIn(filepath.Join(dir, ".pulumi", "locks", filepath.FromSlash(string(s.name))))
 	} else if strings.HasPrefix(s.backend, "http") {
 		held = s.cloudUpdate(ctx)
 	}
@@ -63,8 +63,23 @@ func (s *Stack) localDir() string {
 	return filepath.Join(s.options.Dir, location)
 }
 
-func (s *Stack) lockFile(backendDir string) *lock {
-	dir := filepath.Join(backendDir, ".pulumi", "locks", filepath.FromSlash(string(s.name)))
+// CheckpointUnlocked is CheckUnlocked for a file backend's own checkpoint, given its real path.
+func CheckpointUnlocked(path string) error {
+	backend, stack, isCheckpoint := strings.Cut(filepath.ToSlash(path), "/.pulumi/stacks/")
+	if !isCheckpoint {
+		return nil
+	}
+	stack = strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(stack, ".gz"), ".zst"), ".json")
+	// The legacy layout has neither an organisation nor a project.
+	for _, organization := range []string{"organization", ""} {
+		if held := lockIn(filepath.Join(backend, ".pulumi", "locks", organization, stack)); held != nil {
+			return held.err()
+		}
+	}
+	return nil
+}
+
+func lockIn(dir string) *lock {
 	entries, _ := os.ReadDir(dir)
 	i := slices.IndexFunc(entries, func(e os.DirEntry) bool { return filepath.Ext(e.Name()) == ".json" })
 	if i < 0 {

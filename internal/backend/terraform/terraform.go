@@ -188,3 +188,6 @@ func (w *Workspace) checkVersion(ctx context.Context) (*version.Version, error) 
 	}
 	return found, nil
 }
+
+// CheckUnlocked finds no lock: the CLI shows one only by failing to take it, which Write reports.
+func (w *Workspace) CheckUnlocked(context.Context) error { return nil }

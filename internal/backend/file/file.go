@@ -1,0 +1,136 @@
+// Package file stores a state in a file, which it rewrites in place.
+package file
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/statemend/statemend/internal/atomicfile"
+	"github.com/statemend/statemend/internal/input"
+	"github.com/statemend/statemend/state"
+)
+
+// A File is a state in a file, or on standard input, where it can only be read.
+type File struct {
+	name  string // as the user gave it
+	path  string // absolute, with links resolved
+	stdin io.Reader
+}
+
+// New names a state file without reading it. stdin is read if name is "-".
+func New(name string, stdin io.Reader) *File {
+	path, _ := filepath.Abs(name)
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	return &File{name, path, stdin}
+}
+
+// Place keys the file by its real path.
+func (f *File) Place() state.Place {
+	return state.Place{Key: "file:" + f.path, Label: input.Label(f.name)}
+}
+
+// Read parses the file.
+func (f *File) Read(ctx context.Context) (*state.Document, error) {
+	data, err := input.Read(f.name, f.stdin)
+	if err != nil {
+		return nil, err
+	}
+	return f.OpenBackup(ctx, data)
+}
+
+// Backup is the file's bytes, in whatever encoding they had.
+func (f *File) Backup(_ context.Context, doc *state.Document) ([]byte, error) {
+	return doc.Stored(), nil
+}
+
+// OpenBackup parses what Backup returned.
+func (f *File) OpenBackup(_ context.Context, data []byte) (*state.Document, error) {
+	doc, err := state.Parse(input.Label(f.name), data)
+	if err != nil {
+		return nil, err
+	}
+	return doc.WithPassphrase(passphrase), nil
+}
+
+// passphrase follows Pulumi: the variable wins even when it is empty.
+func passphrase() (string, error) {
+	if phrase, isSet := os.LookupEnv("PULUMI_CONFIG_PASSPHRASE"); isSet {
+		return phrase, nil
+	}
+	path := os.Getenv("PULUMI_CONFIG_PASSPHRASE_FILE")
+	if path == "" {
+		return "", errors.New("set PULUMI_CONFIG_PASSPHRASE to open it")
+	}
+	content, err := input.Read(path, nil)
+	return strings.TrimSpace(string(content)), err
+}
+
+// Write replaces the file if it still holds base, and returns what it reads
+// back. A document that was parsed and not edited, as a backup is, is written
+// byte for byte.
+func (f *File) Write(ctx context.Context, base, next *state.Document) (*state.Document, error) {
+	if err := f.CheckUnlocked(ctx); err != nil {
+		return nil, err
+	}
+	current, err := f.hold()
+	if err != nil {
+		return nil, err
+	}
+	defer current.Close()
+	if !holds(current, verbatim(base.Stored())) {
+		return nil, fmt.Errorf("%s: %w since it was read", f.name, state.ErrMoved)
+	}
+	atomicfile.Sweep(f.path)
+	content := f.content(base, next)
+	err = atomicfile.Write(f.path, 0o600, func(w io.Writer) error {
+		err := content(w)
+		// Last of all, because Pulumi's lock cannot be held from here.
+		return errors.Join(err, ctx.Err(), f.engineLock(), releaseForRename(current))
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot write %s: %w", f.name, err)
+	}
+	return f.readBack(context.WithoutCancel(ctx), content, next)
+}
+
+// A writing writes a file's content, the same each time.
+type writing = func(io.Writer) error
+
+func verbatim(data []byte) writing {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}
+}
+
+// content keeps the compression of a file whose name or place demands it.
+// Anything else is written as the plain UTF-8 that an engine imports.
+func (f *File) content(base, next *state.Document) writing {
+	if stored := next.Stored(); stored != nil {
+		return verbatim(stored)
+	}
+	compression := input.CompressionOf(base.Stored())
+	if !base.IsCheckpoint() && !slices.Contains([]string{".gz", ".zst"}, filepath.Ext(f.path)) {
+		compression = input.Plain
+	}
+	return func(w io.Writer) error { return compression.Compress(w, next) }
+}
+
+// readBack compares as a stream, so that a large state is not held twice.
+func (f *File) readBack(ctx context.Context, content writing, next *state.Document) (*state.Document, error) {
+	if written, err := os.Open(f.path); err == nil {
+		defer written.Close()
+		if holds(written, content) {
+			return next, nil
+		}
+	}
+	return f.Read(ctx)
+}
