@@ -2,6 +2,7 @@ package aks
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/statemend/statemend/state"
@@ -64,20 +65,34 @@ func (o Object) InlinePools() []Object {
 
 // Ignores reports whether a Pulumi resource's ignoreChanges covers a property,
 // in whole or in part. Terraform exports no such list.
-func (o Object) Ignores(property string) bool {
-	var list state.Value
+func (o Object) Ignores(property string) bool { return o.IgnoresAt(state.Keys(property)) }
+
+// IgnoresWhole is Ignores for all of a property, and not just a part of it.
+func (o Object) IgnoresWhole(property string) bool {
+	return slices.ContainsFunc(o.ignoreChanges(), func(text string) bool { return text == property || text == property+"[*]" || text == "*" })
+}
+
+// IgnoresAt is Ignores for a path within the inputs.
+func (o Object) IgnoresAt(input state.Path) bool {
+	return slices.ContainsFunc(o.ignoreChanges(), func(text string) bool {
+		ignored, err := state.ParsePath(strings.ReplaceAll(text, "[*]", ".*"))
+		for i := range min(len(ignored), len(input)) {
+			if ignored[i] != input[i] && ignored[i].Key() != "*" {
+				return false
+			}
+		}
+		return err == nil
+	})
+}
+
+func (o Object) ignoreChanges() []string {
 	switch {
 	case o.Step != nil && o.Step.Entry.Get("ignoreChanges").Exists():
-		list = o.Step.Entry.Get("ignoreChanges")
+		return o.Step.Entry.Get("ignoreChanges").Texts()
 	case o.Resource != nil:
-		list = o.Resource.Entry().Get("ignoreChanges")
+		return o.Resource.Entry().Get("ignoreChanges").Texts()
 	}
-	for _, text := range list.Texts() {
-		if path, err := state.ParsePath(text); err == nil && (path[0].Key() == property || path[0].Key() == "*") {
-			return true
-		}
-	}
-	return false
+	return nil
 }
 
 var nativeToken = regexp.MustCompile(`^azure-(?:native|nextgen)(?:_containerservice_v\w+)?:containerservice(?:/\w+)?:(ManagedCluster|AgentPool)$`)

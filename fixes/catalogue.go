@@ -4,15 +4,23 @@ package fixes
 func Catalogue() []Fix {
 	return []Fix{
 		// Repair and settle.
+		normalizeIDs(),
 		repairReferences(),
 
 		// Remove and rename.
+		dropDuplicateDelete(),
+		forgetDeletedPool(),
+		reconcileDeletedCluster(),
+		followRename(),
 		repointSystemPool(),
 
 		// Adopt.
 		adoptPool(),
 
 		// Edit and reorder.
+		stripInjectedTaints(),
+		untaintHealthy(),
+		reorderPoolProfiles(),
 
 		// Advise.
 		alignVersions(),

@@ -29,6 +29,8 @@ type Pass struct {
 	Binary string
 	// OwnedElsewhere names the other stack that owns a pool, by the Key of its id.
 	OwnedElsewhere map[string]string
+	// Locked describes the engine's lock on the state, if it holds one.
+	Locked string
 	// Flags select this state and its evidence again, for printed commands.
 	Flags []string
 
@@ -53,11 +55,18 @@ func (p Pass) PreviewCommand() string {
 	return p.Binary + " plan -out=plan.bin && " + p.Binary + " show -json plan.bin > preview.json"
 }
 
+func (p Pass) refreshCommand() string {
+	if p.Doc.Engine() == state.Pulumi {
+		return "pulumi refresh"
+	}
+	return p.Binary + " apply -refresh-only"
+}
+
 // Rely ties a finding's ops to what Azure says of these clusters and pools. It
 // blocks the finding if one of them is unknown or in the middle of an operation.
 func (p Pass) Rely(finding Finding, ids ...aks.ID) Finding {
 	for _, id := range ids {
-		fact := patch.Fact{ID: id.String()}
+		fact := patch.Fact{ID: id.String(), GroupGone: p.Live.Of(id).GroupGone}
 		_, presence := p.Live.Lookup(id)
 		if fact.Present = presence == aks.Present; fact.Present {
 			fact.Traits = p.Live.Traits(id)

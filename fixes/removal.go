@@ -21,6 +21,7 @@ type Remover struct {
 	named    map[string][]*state.Resource
 	pending  map[string]bool
 	gone     map[*state.Resource]bool
+	estate   *estate
 }
 
 // NewRemover prepares removals from a state.
@@ -44,6 +45,27 @@ func (m *Remover) index() {
 	for _, pending := range m.doc.Pending() {
 		m.pending[pending.Resource.Address.Name] = true
 	}
+}
+
+func (m *Remover) estateOf(pass Pass) *estate {
+	if m.estate == nil {
+		m.estate = newEstate(pass)
+	}
+	return m.estate
+}
+
+func (m *Remover) entriesNamed(referent string) []*state.Resource {
+	m.index()
+	return m.named[referent]
+}
+
+func (m *Remover) isGone(r *state.Resource) bool { return m.gone[r] }
+
+// takePending reports whether a URN has pending operations that no op has dropped yet.
+func (m *Remover) takePending(urn string) bool {
+	m.index()
+	defer delete(m.pending, urn)
+	return m.pending[urn]
 }
 
 // Dependents returns the entries that refer to any of these names, directly
@@ -99,7 +121,7 @@ func (m *Remover) Remove(entries []*state.Resource, evenProtected bool) ([]patch
 		if m.doc.Engine() != state.Pulumi || lost[name] {
 			continue
 		}
-		if lost[name] = m.survivor(name) == nil; lost[name] && m.pending[name] {
+		if lost[name] = m.survivor(name) == nil; lost[name] && m.takePending(name) {
 			ops = append(ops, patch.DropPending(name))
 		}
 		for _, referrer := range m.referrer[name] {

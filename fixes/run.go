@@ -76,6 +76,9 @@ func (r *runner) run(fix Fix) error {
 	changesBefore := len(r.Changes)
 	for _, finding := range findings {
 		finding.Fix = fix.Name
+		if r.pass.Locked != "" && slices.ContainsFunc(finding.Ops, func(op patch.Op) bool { return op.Kind == patch.KindDropPending }) {
+			finding.Blocked, finding.Next = r.pass.Locked, r.pass.Command("diagnose")
+		}
 		if finding.Blocked == "" && len(finding.Ops) > 0 {
 			if editor == nil {
 				editor = r.pass.Doc.Edit()

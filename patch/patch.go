@@ -49,9 +49,10 @@ type Change struct {
 
 // A Fact is something that Azure said when the change was made, and must still say when it is applied.
 type Fact struct {
-	ID      string            `json:"id"` // of a cluster, a pool or a resource group
-	Present bool              `json:"present"`
-	Traits  map[string]string `json:"traits,omitempty"`
+	ID        string            `json:"id"` // of a cluster or a pool
+	Present   bool              `json:"present"`
+	GroupGone bool              `json:"group_gone,omitzero"`
+	Traits    map[string]string `json:"traits,omitempty"`
 }
 
 // New binds changes to a state, after checking that they apply to it and leave

@@ -1,0 +1,106 @@
+package fixes
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/statemend/statemend/aks"
+	"github.com/statemend/statemend/state"
+)
+
+// An estate indexes a state by what each cluster takes with it when it is deleted.
+type estate struct {
+	*tenancy
+	traces  []aks.Trace
+	under   map[string][]*state.Resource // by the Key of a cluster
+	inGroup map[string][]*state.Resource // by the Key of a group; without what is under a cluster
+	inUse   map[string]bool              // the groups of the clusters that are not known to be gone
+}
+
+func newEstate(pass Pass) *estate {
+	e := &estate{
+		traces: aks.Traces(pass.Doc, pass.Clusters),
+		under:  map[string][]*state.Resource{}, inGroup: map[string][]*state.Resource{}, inUse: map[string]bool{},
+	}
+	e.tenancy = newTenancy(pass, e.traces)
+	for _, r := range pass.Doc.Resources() {
+		// azurerm names a diagnostic setting or an association "target|name".
+		target, _, _ := strings.Cut(r.ID, "|")
+		if id, ok := aks.ClusterAbove(target); ok {
+			e.under[id.Key()] = append(e.under[id.Key()], r)
+		} else if id, ok := aks.GroupAbove(target); ok {
+			e.inGroup[id.Key()] = append(e.inGroup[id.Key()], r)
+		}
+	}
+	for _, cluster := range pass.Clusters {
+		if live := pass.Live.Of(cluster.ID); live.Presence != aks.Absent {
+			for _, group := range []string{cluster.ID.Group, cluster.Outputs.Text(aks.NodeGroup), live.Cluster.Text(aks.NodeGroup)} {
+				e.inUse[groupKey(cluster.ID, group)] = true
+			}
+		}
+	}
+	return e
+}
+
+func groupKey(cluster aks.ID, group string) string {
+	return aks.ID{Subscription: cluster.Subscription, Group: group}.Key()
+}
+
+func (e *estate) isDead(home string) bool { return e.pass.Live[home].Presence == aks.Absent }
+
+// inAzure returns the entries whose Azure resources went with a deleted cluster.
+func (e *estate) inAzure(cluster *aks.Cluster) []*state.Resource {
+	entries := slices.Clone(e.under[cluster.ID.Key()])
+	own := groupKey(cluster.ID, cluster.ID.Group)
+	if nodes := e.nodeGroup(cluster); nodes != own && !e.inUse[nodes] {
+		entries = append(entries, e.inGroup[nodes]...)
+	}
+	if e.pass.Live.Of(cluster.ID).GroupGone {
+		entries = append(entries, e.inGroup[own]...)
+	}
+	return entries
+}
+
+// nodeGroup falls back on the name that AKS gives by default, MC_group_cluster_location.
+func (e *estate) nodeGroup(cluster *aks.Cluster) string {
+	if name := cluster.Outputs.Text(aks.NodeGroup); name != "" {
+		return groupKey(cluster.ID, name)
+	}
+	prefix := groupKey(cluster.ID, "MC_"+cluster.ID.Group+"_"+cluster.ID.Cluster+"_")
+	var found []string
+	for key := range e.inGroup {
+		if location, ok := strings.CutPrefix(key, prefix); ok && !strings.Contains(location, "_") {
+			found = append(found, key)
+		}
+	}
+	if len(found) != 1 {
+		return ""
+	}
+	return found[0]
+}
+
+// dependents returns the other entries that depend on a deleted cluster or on
+// what goes with it, short of any that may belong to another cluster.
+func (e *estate) dependents(remover *Remover, id aks.ID, leaving []*state.Resource) []*state.Resource {
+	goes := map[*state.Resource]bool{}
+	var names []string
+	for _, r := range leaving {
+		goes[r], names = true, append(names, r.Referent())
+	}
+	for _, trace := range e.traces {
+		if trace.ID.Is(id) {
+			names = append(names, trace.Referent)
+		}
+	}
+	// With count or for_each, one name stands for living instances too.
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return slices.ContainsFunc(remover.entriesNamed(name), func(r *state.Resource) bool {
+			above, isAKS := aks.ClusterAbove(r.ID)
+			return !goes[r] && (!isAKS || !e.isDead(above.Key()))
+		})
+	})
+	return slices.DeleteFunc(remover.Dependents(names...), func(r *state.Resource) bool {
+		_, isAKS := aks.ClusterAbove(r.ID)
+		return goes[r] || isAKS || e.homes[r] != nil
+	})
+}
