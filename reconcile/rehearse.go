@@ -1,0 +1,130 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/statemend/statemend/patch"
+	"github.com/statemend/statemend/state"
+)
+
+// A Verdict is how a rehearsal ended.
+type Verdict string
+
+// The verdicts. A rehearsal whose plan did not run has never passed.
+const (
+	Passed Verdict = "passed"
+	Failed Verdict = "failed"
+	NotRun Verdict = "not-run"
+)
+
+// A Rehearsal is the engine's plan before and after a write, made on scratch copies.
+type Rehearsal struct {
+	Verdict Verdict
+	// Reason says why it did not pass, and Advice what would make it pass.
+	Reason, Advice string
+	Before, After  *state.Preview // nil where no plan ran
+	// Harm is what the engine would delete or replace only after the write.
+	Harm []state.Step
+}
+
+// Rehearse plans against the state as it is and as it would be. overlay changes
+// the program for the second plan: see Program.
+func (w *Write) Rehearse(ctx context.Context, program Program, overlay map[string][]byte) Rehearsal {
+	return Rehearse(ctx, program, w.Base, w.Next, w.Diff, overlay)
+}
+
+// Rehearse is Write.Rehearse for any two states and the diff between them.
+func Rehearse(ctx context.Context, program Program, base, next *state.Document, diff []patch.Delta, overlay map[string][]byte) Rehearsal {
+	var r Rehearsal
+	var err error
+	// A state that the engine cannot even load has no plan, and that is no reason to stop.
+	if r.Before, err = program.Rehearse(ctx, base, nil); err == nil || ctx.Err() == nil && isBroken(base) {
+		r.After, err = program.Rehearse(ctx, next, overlay)
+	}
+	if err != nil {
+		r.Verdict, r.Reason = NotRun, err.Error()
+		return r
+	}
+	r.Harm = newHarm(r.Before, r.After)
+	switch {
+	case len(r.Harm) > 0:
+		r.Verdict, r.Reason = Failed, "the engine would "+describeSteps(r.Harm)+", which it would not before"
+	case r.After.Failed && r.Before.Complete():
+		r.Verdict, r.Reason = Failed, "the engine can no longer plan"
+	case r.After.Failed:
+		r.Verdict, r.Reason = Failed, "the engine still cannot plan"
+	case r.After.Partial:
+		r.Verdict, r.Reason = NotRun, "the engine's plan left resources out"
+	default:
+		r.Verdict = Passed
+	}
+	if r.Verdict == Failed {
+		r.Advice = adviceFor(r.After, diff)
+	}
+	return r
+}
+
+func isBroken(doc *state.Document) bool {
+	return slices.ContainsFunc(doc.Violations(), func(v state.Violation) bool { return v.Rule.Fatal() })
+}
+
+// newHarm knows an object by its id as well as its address, which a patch may
+// change. A replacement that becomes a plain deletion is new harm too.
+func newHarm(before, after *state.Preview) []state.Step {
+	doomed := map[string]state.Action{}
+	if before != nil {
+		for _, step := range before.Steps {
+			if step.Action.Destroys() {
+				doomed[step.Address.String()], doomed[objectKey(step)] = step.Action, step.Action
+			}
+		}
+	}
+	var harm []state.Step
+	for _, step := range after.Steps {
+		earlier := cmp.Or(doomed[step.Address.String()], doomed[objectKey(step)])
+		if step.Action.Destroys() && earlier != step.Action && earlier != state.Delete {
+			harm = append(harm, step)
+		}
+	}
+	return harm
+}
+
+func objectKey(step state.Step) string {
+	if !strings.HasPrefix(step.ID, "/") {
+		return step.Address.String() // Other ids need not be unique.
+	}
+	return step.Type + strings.ToLower(step.ID)
+}
+
+func describeSteps(steps []state.Step) string {
+	const most = 3
+	var parts []string
+	for _, step := range steps[:min(len(steps), most)] {
+		parts = append(parts, string(step.Action)+" "+step.Address.String())
+	}
+	if len(steps) > most {
+		parts = append(parts, fmt.Sprintf("destroy %d more", len(steps)-most))
+	}
+	return strings.Join(parts, ", and ")
+}
+
+func adviceFor(after *state.Preview, diff []patch.Delta) string {
+	for _, delta := range diff {
+		if delta.Effect != patch.Added && delta.Effect != patch.Moved {
+			continue
+		}
+		step := after.Step(state.Address{Name: delta.Resource, Variant: delta.Variant})
+		blamed := slices.ContainsFunc(after.Errors, func(text string) bool { return strings.Contains(text, delta.Resource) })
+		switch {
+		case step != nil && step.Action == state.Delete || step == nil && blamed:
+			return "declare " + delta.Resource + " in the program first: the engine deletes what the state has and the program does not"
+		case step != nil && step.Action == state.Replace:
+			return fmt.Sprintf("make the program's %v of %s agree with Azure first", step.ReplacePaths, delta.Resource)
+		}
+	}
+	return "make the program change that the patch's advice gives first, or plan the patch again with the program at hand"
+}

@@ -1,0 +1,63 @@
+package reconcile
+
+import (
+	"errors"
+
+	"github.com/statemend/statemend/state"
+)
+
+// Settle finds out how an interrupted write ended, from the state as it is
+// now, and records that. It returns the entry, or nil if none was interrupted.
+func (j Journal) Settle(place state.Place, current *state.Document) (*Entry, error) {
+	if entries, err := j.Entries(place); err != nil || len(entries) == 0 || entries[len(entries)-1].Status != Prepared {
+		return nil, err
+	}
+	lock, err := j.lock(place)
+	if errors.Is(err, state.ErrLocked) {
+		return nil, nil // It is not interrupted, but running.
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer lock.Close()
+	entries, err := j.Entries(place)
+	if err != nil || entries[len(entries)-1].Status != Prepared {
+		return nil, err
+	}
+	return &entries[len(entries)-1], conclude(entries, place, current)
+}
+
+// conclude records the outcome of the last entry, given the state after it.
+func conclude(entries []Entry, place state.Place, current *state.Document) error {
+	entry := &entries[len(entries)-1]
+	switch {
+	case current.Fingerprint() == entry.Before:
+		entry.Status = NotWritten
+	case expectationOf(place, current) == entry.Expected:
+		entry.Status, entry.After = Verified, current.Fingerprint()
+	default:
+		// Someone else may have written since, so this state is not ours to undo.
+		entry.Status = Written
+	}
+	return record(entries)
+}
+
+// record saves the last entry, and marks the one that it undid.
+func record(entries []Entry) error {
+	entry := entries[len(entries)-1]
+	if entry.Undoes > 0 && entry.Undoes < len(entries) && entry.Status == Verified {
+		undone := entries[entry.Undoes-1]
+		undone.Status = Undone
+		if err := undone.save(); err != nil {
+			return err
+		}
+	}
+	return entry.save()
+}
+
+func expectationOf(place state.Place, doc *state.Document) string {
+	if place.Live {
+		return doc.Meaning()
+	}
+	return doc.Fingerprint()
+}

@@ -1,0 +1,99 @@
+package reconcile
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/statemend/statemend/patch"
+	"github.com/statemend/statemend/state"
+)
+
+// PrepareUndo prepares taking back the last apply that still stands. current
+// is the state as just read; it must be as that apply, or an undo since, left it.
+func (s Store) PrepareUndo(ctx context.Context, current *state.Document) (*Write, error) {
+	place := s.Backend.Place()
+	if err := s.Backend.CheckUnlocked(ctx); err != nil {
+		return nil, err
+	}
+	if _, err := s.Journal.Settle(place, current); err != nil {
+		return nil, err
+	}
+	entries, err := s.Journal.Entries(place)
+	if err != nil {
+		return nil, err
+	}
+	entry, isIntact := lastStanding(entries, current.Fingerprint())
+	if entry == nil {
+		return nil, fmt.Errorf("there is nothing to undo: the journal in %s has no standing apply for %s; see `statemend history`", s.Journal.Home, place.Label)
+	}
+	if !isIntact {
+		return nil, fmt.Errorf("%s: %w since apply %d, and undo would lose that. The state before that apply is in %s; `statemend plan --from` makes a patch back to it",
+			place.Label, state.ErrMoved, entry.Number, entry.Backup())
+	}
+	original, err := s.Before(ctx, *entry)
+	if err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(entry.patchFile())
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the journal: %w", err)
+	}
+	applied, err := patch.Parse(entry.patchFile(), data)
+	if err != nil {
+		return nil, err
+	}
+	diff := patch.Compare(current, original, nil)
+	if place.Live && entry.Status == Verified {
+		diff = concerning(diff, applied)
+	}
+	return &Write{Base: current, Next: original, Diff: diff, Patch: applied, Undoes: entry, store: s}, nil
+}
+
+// Before returns the state as it was before an entry's write.
+func (s Store) Before(ctx context.Context, entry Entry) (*state.Document, error) {
+	backup, err := os.ReadFile(entry.Backup())
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the backup: %w", err)
+	}
+	if digestOf(backup) != entry.BackupDigest {
+		return nil, fmt.Errorf("the backup %s is damaged or was edited, so it is not used", entry.Backup())
+	}
+	return s.Backend.OpenBackup(ctx, backup)
+}
+
+// lastStanding walks back over undone applies, and reports whether only
+// statemend wrote the state on the way.
+func lastStanding(entries []Entry, fingerprint string) (standing *Entry, isIntact bool) {
+	isIntact = true
+	for i := len(entries) - 1; i >= 0; i-- {
+		entry := &entries[i]
+		if entry.Status == NotWritten || entry.Status == Undone {
+			continue
+		}
+		isIntact = isIntact && entry.After == fingerprint
+		if entry.Undoes < 1 || entry.Undoes > i {
+			return entry, isIntact
+		}
+		if entry.Status == Verified {
+			i = entry.Undoes - 1
+			fingerprint = entries[i].Before
+		} else {
+			fingerprint = entry.Before
+		}
+	}
+	return nil, false
+}
+
+// concerning leaves out the entries that an engine only encrypted anew on import.
+func concerning(diff []patch.Delta, applied *patch.Patch) []patch.Delta {
+	touched := map[string]bool{}
+	for _, delta := range applied.Diff {
+		touched[delta.Resource], touched[delta.From] = true, true
+	}
+	return slices.DeleteFunc(diff, func(delta patch.Delta) bool {
+		return len(touched) > 0 && delta.Effect == patch.Changed && !touched[delta.Resource] && !strings.HasPrefix(delta.Resource, "(")
+	})
+}

@@ -1,0 +1,212 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"slices"
+	"time"
+
+	"github.com/statemend/statemend/patch"
+	"github.com/statemend/statemend/state"
+)
+
+// A Store is a state's backend with the journal that records writes to it.
+type Store struct {
+	Backend Backend
+	Journal Journal
+}
+
+// A Write is a change to a state that has been checked and not yet made.
+type Write struct {
+	Base, Next *state.Document
+	// Diff is computed from Base and Next, whatever the patch's own diff says.
+	Diff []patch.Delta
+	// Patch is what is applied or, for an undo, what is taken back.
+	Patch *patch.Patch
+	// Undoes is the entry that an undo takes back, and nil for an apply.
+	Undoes *Entry
+
+	store     Store
+	azure     Observer
+	confirmed time.Time
+}
+
+// Prepare checks a patch against base, which is the state as just read, and
+// against Azure. source is needed only by a patch that has one.
+func (s Store) Prepare(ctx context.Context, base *state.Document, p *patch.Patch, azure Observer, source *state.Document) (*Write, error) {
+	if err := s.Backend.CheckUnlocked(ctx); err != nil {
+		return nil, err
+	}
+	next, err := p.Apply(base, source)
+	if errors.Is(err, state.ErrMoved) {
+		if entry, _ := s.Applied(p); entry != nil {
+			return nil, fmt.Errorf("%s: %w, by %s at %s", s.Backend.Place().Label, ErrApplied, entry.Who, entry.Time.Format(time.RFC3339))
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Backend.Place().Label, err)
+	}
+	write := &Write{Base: base, Next: next, Diff: patch.Compare(base, next, p.Changes), Patch: p, store: s, azure: azure}
+	if err := checkReviewed(p.Diff, write.Diff); err != nil {
+		return nil, err
+	}
+	return write, write.confirm(ctx)
+}
+
+// checkReviewed refuses ops that reach an entry which the patch's own diff, the one that was reviewed, leaves out.
+func checkReviewed(reviewed, actual []patch.Delta) error {
+	shown := map[string]bool{}
+	for _, delta := range reviewed {
+		shown[string(delta.Effect)+delta.Resource] = true
+	}
+	for _, delta := range actual {
+		if len(reviewed) > 0 && !shown[string(delta.Effect)+delta.Resource] {
+			return fmt.Errorf("the patch would %s %s, which its diff does not show, so it was edited by hand; make it again", delta.Effect, delta.Resource)
+		}
+	}
+	return nil
+}
+
+// Applied returns the entry that applied a patch and was not undone, or nil.
+func (s Store) Applied(p *patch.Patch) (*Entry, error) {
+	entries, err := s.Journal.Entries(s.Backend.Place())
+	digest := digestOfPatch(p)
+	if i := slices.IndexFunc(entries, func(e Entry) bool { return e.Patch == digest && e.Status == Verified }); i >= 0 {
+		return &entries[i], nil
+	}
+	return nil, err
+}
+
+func digestOfPatch(p *patch.Patch) string {
+	ops := make([][]patch.Op, len(p.Changes))
+	for i, change := range p.Changes {
+		ops[i] = change.Ops
+	}
+	return digestOf(append([]byte(p.Base), state.ValueOf(ops).JSON()...))
+}
+
+// confirm observes Azure, unless it has just been observed: a prompt or a rehearsal can take long.
+func (w *Write) confirm(ctx context.Context) error {
+	const fresh = 5 * time.Second
+	if w.Undoes != nil || time.Since(w.confirmed) < fresh {
+		return nil
+	}
+	err := confirmFacts(ctx, w.azure, w.Patch)
+	w.confirmed = time.Now()
+	return err
+}
+
+// Commit backs the state up, writes it, and reads it back. why goes into the
+// journal. Unless the error wraps ErrUnverified, an error means that nothing was written.
+func (w *Write) Commit(ctx context.Context, why string) (*Entry, error) {
+	backend, journal := w.store.Backend, w.store.Journal
+	place := backend.Place()
+	lock, err := journal.lock(place)
+	if err != nil {
+		return nil, err
+	}
+	defer lock.Close()
+	entries, err := w.begin(ctx, why)
+	if err != nil {
+		return nil, err
+	}
+	entry := &entries[len(entries)-1]
+	stored, err := backend.Write(ctx, w.Base, w.Next)
+	if err != nil {
+		return entry, w.afterFailure(context.WithoutCancel(ctx), entries, err)
+	}
+	entry.Status, entry.After = Verified, stored.Fingerprint()
+	if expectationOf(place, stored) != entry.Expected {
+		entry.Status = Written
+		return entry, errors.Join(record(entries), fmt.Errorf("%w: %s was written, but reads back as something else. The state before is in %s; `statemend undo` restores it",
+			ErrUnverified, place.Label, entry.Backup()))
+	}
+	// The state is right. If this record is lost, the next command settles it.
+	_ = record(entries)
+	return entry, nil
+}
+
+// begin returns the state's entries, of which the last is this write's.
+func (w *Write) begin(ctx context.Context, why string) ([]Entry, error) {
+	place := w.store.Backend.Place()
+	go w.Next.Fingerprint() // Hashed while the backup is written.
+	entries, err := w.store.Journal.Entries(place)
+	if err == nil && len(entries) > 0 && entries[len(entries)-1].Status == Prepared {
+		err = conclude(entries, place, w.Base)
+	}
+	if err = cmp.Or(err, w.confirm(ctx), ctx.Err()); err != nil {
+		return nil, err
+	}
+	backup, err := w.store.Backend.Backup(ctx, w.Base)
+	if err != nil {
+		return nil, err
+	}
+	entry := Entry{
+		Version: journalVersion, Number: len(entries) + 1, Action: "apply", Status: Prepared,
+		Time: time.Now().UTC().Truncate(time.Second), Who: operator(), Why: why, Place: place.Label, Fixes: fixNames(w.Patch),
+		BackupDigest: digestOf(backup), Before: w.Base.Fingerprint(), Expected: expectationOf(place, w.Next),
+	}
+	var patchFile []byte
+	if w.Undoes != nil {
+		entry.Action, entry.Undoes = "undo", w.Undoes.Number
+	} else if patchFile, err = w.Patch.Marshal(); err != nil {
+		return nil, err
+	} else {
+		entry.Patch = digestOfPatch(w.Patch)
+	}
+	err = w.store.Journal.begin(place, &entry, backup, patchFile)
+	return append(entries, entry), err
+}
+
+// afterFailure reads the state before it says what happened: an engine can fail after its write has landed.
+func (w *Write) afterFailure(ctx context.Context, entries []Entry, failure error) error {
+	entry, place := &entries[len(entries)-1], w.store.Backend.Place()
+	if errors.Is(failure, state.ErrMoved) || errors.Is(failure, state.ErrLocked) {
+		entry.Status = NotWritten
+		return errors.Join(failure, record(entries))
+	}
+	current, err := w.store.Backend.Read(ctx)
+	if err != nil {
+		return fmt.Errorf("%w: %v; and %s cannot be read to see what it holds. The next statemend command will say. The state before is in %s", //nolint:errorlint // Only ErrUnverified may decide the exit code.
+			ErrUnverified, failure, place.Label, entry.Backup())
+	}
+	_ = conclude(entries, place, current) // If this record is lost, the next command settles it.
+	switch entry.Status {
+	case NotWritten:
+		return failure
+	case Verified:
+		return nil
+	default:
+		return fmt.Errorf("%w: %v; and %s is now neither the old state nor the new one. The state before is in %s; compare with `statemend diff`", //nolint:errorlint // As above.
+			ErrUnverified, failure, place.Label, entry.Backup())
+	}
+}
+
+func fixNames(p *patch.Patch) []string {
+	var names []string
+	for _, change := range p.Changes {
+		if !slices.Contains(names, change.Fix) {
+			names = append(names, change.Fix)
+		}
+	}
+	return names
+}
+
+// operator prefers the person behind a pipeline to its service account.
+func operator() string {
+	for _, variable := range []string{"STATEMEND_OPERATOR", "GITHUB_ACTOR", "BUILD_REQUESTEDFOR", "GITLAB_USER_LOGIN"} {
+		if name := os.Getenv(variable); name != "" {
+			return name
+		}
+	}
+	name := "unknown"
+	if account, err := user.Current(); err == nil {
+		name = account.Username
+	}
+	host, _ := os.Hostname()
+	return name + "@" + host
+}
