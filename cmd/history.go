@@ -1,0 +1,79 @@
+package cmd
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/statemend/statemend/internal/render"
+	"github.com/statemend/statemend/reconcile"
+)
+
+func (a *app) historyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "history",
+		Short: "List the journal of a state",
+		Long:  "List every apply and undo of this state: who, when, why, how it ended and where its backup is.",
+		Example: `  statemend history
+  statemend history --state export.json --format json`,
+		Args: takes(0, 0),
+		RunE: func(command *cobra.Command, _ []string) error { return a.history(command.Context()) },
+	}
+}
+
+type historyEntry struct {
+	reconcile.Entry
+	BackupFile string `json:"backup"`
+}
+
+func (a *app) history(ctx context.Context) error {
+	journal, err := reconcile.DefaultJournal()
+	if err != nil {
+		return err
+	}
+	stack, err := a.openStack(ctx)
+	if err != nil {
+		return err
+	}
+	place := stack.Backend.Place()
+	a.say("Reading the journal of %s", place.Label)
+	entries, err := journal.Entries(place)
+	// The state is read only to settle an interrupted write, so that a lost state still has its history.
+	if err == nil && len(entries) > 0 && entries[len(entries)-1].Status == reconcile.Prepared {
+		if doc, readErr := stack.Backend.Read(ctx); readErr == nil {
+			a.settle(journal, &session{stack, doc})
+			entries, err = journal.Entries(place)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return printHistory(a.printer(), entries)
+}
+
+func printHistory(p render.Printer, entries []reconcile.Entry) error {
+	listed, rows := make([]historyEntry, len(entries)), make([][]string, len(entries))
+	for i, e := range entries {
+		action := e.Action
+		if e.Undoes > 0 {
+			action += " of " + strconv.Itoa(e.Undoes)
+		}
+		listed[i] = historyEntry{e, e.Backup()}
+		rows[i] = []string{strconv.Itoa(e.Number), e.Time.Format(time.RFC3339), action, string(e.Status), strings.Join(e.Fixes, ", "), e.Who, e.Why, e.Backup()}
+	}
+	switch {
+	case p.Format == render.JSON:
+		return render.WriteJSON(p, struct {
+			FormatVersion int            `json:"format_version"`
+			Entries       []historyEntry `json:"entries"`
+		}{render.FormatVersion, listed})
+	case len(entries) == 0:
+		p.Line(render.Plain, "Nothing has been applied to this state.")
+	default:
+		p.Table([]string{"ENTRY", "WHEN", "ACTION", "STATUS", "FIXES", "WHO", "WHY", "BACKUP"}, rows)
+	}
+	return nil
+}

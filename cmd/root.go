@@ -1,0 +1,99 @@
+// Package cmd is statemend's command line: one file per command, holding its flags and wiring.
+package cmd
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// Main runs the command line of this process, and returns its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // A second Ctrl-C kills at once.
+	a := &app{stdin: os.Stdin, stdout: bufio.NewWriter(os.Stdout), stderr: os.Stderr, terminal: detectTerminal()}
+	return a.run(ctx, os.Args[1:])
+}
+
+func (a *app) run(ctx context.Context, args []string) int {
+	root := a.rootCommand()
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if flushErr := a.stdout.Flush(); flushErr != nil && err == nil && !a.wrote {
+		err = fmt.Errorf("cannot print the result: %w", flushErr)
+	}
+	if err != nil && ctx.Err() != nil && exitCodeOf(err) == exitError {
+		err = errors.New("interrupted; nothing was written")
+	}
+	return a.report(err)
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "statemend",
+		Short: "Repair stuck Pulumi and Terraform stacks that manage AKS",
+		Long: `statemend compares a stack's AKS resources with live Azure, and turns named fixes
+into a patch that you review before it is applied. Azure is only read. Every
+write is backed up, and can be undone.
+
+Exit codes: 0 done or nothing found; 1 error; 2 something found or refused;
+3 the state or Azure moved on, or the state is locked; 4 written, but not verified.`,
+		Example: `  statemend diagnose
+  statemend plan --out fix.patch
+  statemend apply fix.patch`,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return a.checkFlags() },
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetFlagErrorFunc(usageError)
+	a.addSharedFlags(root)
+	addGroup(root, "Repair a stack:",
+		a.diagnoseCommand(),
+		a.planCommand(),
+		a.showCommand(),
+		a.applyCommand(),
+		a.undoCommand(),
+		a.historyCommand(),
+	)
+	addGroup(root, "Prevent and explain failures:",
+		a.snapshotCommand(),
+	)
+	addGroup(root, "Read and edit any resource:")
+	addGroup(root, "Automate:")
+	addGroup(root, "Learn:",
+		a.fixesCommand(),
+	)
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
+}
+
+func usageError(command *cobra.Command, err error) error {
+	return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
+}
+
+// takes checks the number of arguments, and answers a mistake with the usage line.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return usageError(command, fmt.Errorf("usage: %s", command.UseLine()))
+		}
+		return nil
+	}
+}

@@ -1,0 +1,167 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/statemend/statemend/aks"
+	"github.com/statemend/statemend/fixes"
+	"github.com/statemend/statemend/internal/shell"
+)
+
+// A Finding is the JSON form of a fixes.Finding.
+type Finding struct {
+	Fix      string         `json:"fix"`
+	Resource string         `json:"resource"`
+	Variant  string         `json:"variant,omitempty"`
+	Severity fixes.Severity `json:"severity"`
+	Cure     fixes.Cure     `json:"cure"`
+	Summary  string         `json:"summary"`
+	Evidence []string       `json:"evidence"`
+	Advice   string         `json:"advice,omitempty"`
+	Blocked  string         `json:"blocked,omitempty"`
+	Next     string         `json:"next"`
+	// Patchable is whether plan can turn the finding into a change to the state.
+	Patchable bool `json:"patchable"`
+}
+
+// Ranked returns findings in the form and the order in which they are printed: the gravest first.
+func Ranked(findings []fixes.Finding) []Finding {
+	ranked := make([]Finding, len(findings))
+	for i, f := range findings {
+		ranked[i] = Finding{
+			Fix: f.Fix, Resource: f.Resource.Name, Variant: f.Resource.Variant, Severity: f.Severity, Cure: f.Cure,
+			Summary: f.Summary, Evidence: f.Evidence, Advice: f.Advice, Blocked: f.Blocked, Next: f.Next, Patchable: len(f.Ops) > 0,
+		}
+	}
+	rank := func(f Finding) int {
+		return slices.Index([]fixes.Severity{fixes.Error, fixes.Warning, fixes.Note}, f.Severity)
+	}
+	slices.SortStableFunc(ranked, func(a, b Finding) int { return cmp.Compare(rank(a), rank(b)) })
+	return ranked
+}
+
+// Unread turns the clusters that Azure did not answer for into findings, so
+// that no reader of findings takes the stack for clean.
+func Unread(observations []aks.Observation) []fixes.Finding {
+	findings := make([]fixes.Finding, len(observations))
+	for i, o := range observations {
+		findings[i] = fixes.Finding{
+			Severity: fixes.Error, Cure: fixes.CureAzure,
+			Summary:  o.ID.Describe() + " could not be read, so it was not checked",
+			Evidence: []string{o.Reason},
+			Blocked:  "it is unknown whether the cluster exists",
+			Next:     shell.Join("az", "aks", "show", "--subscription", o.ID.Subscription, "--resource-group", o.ID.Group, "--name", o.ID.Cluster),
+		}
+		findings[i].Resource.Name = o.ID.String()
+	}
+	return findings
+}
+
+// Findings prints the result of diagnose, guard or explain. clean is what to say if there are none.
+func Findings(p Printer, findings []fixes.Finding, clean string) error {
+	ranked := Ranked(findings)
+	if p.Format == JSON {
+		return WriteJSON(p, struct {
+			FormatVersion int       `json:"format_version"`
+			Findings      []Finding `json:"findings"`
+		}{FormatVersion, ranked})
+	}
+	if len(ranked) == 0 {
+		p.Line(Green, clean)
+		return nil
+	}
+	for _, finding := range ranked {
+		p.Finding(finding)
+	}
+	p.Line(Plain, Tally(ranked)+".")
+	return nil
+}
+
+// Tally is "1 error, 2 notes".
+func Tally(ranked []Finding) string {
+	var parts []string
+	for len(ranked) > 0 {
+		severity := ranked[0].Severity
+		rest := slices.IndexFunc(ranked, func(f Finding) bool { return f.Severity != severity })
+		if rest < 0 {
+			rest = len(ranked)
+		}
+		parts, ranked = append(parts, Count(rest, string(severity))), ranked[rest:]
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Finding prints one finding as text or Markdown.
+func (p Printer) Finding(f Finding) {
+	colour := map[fixes.Severity]Colour{fixes.Error: Red, fixes.Warning: Yellow, fixes.Note: Cyan}[f.Severity]
+	p.Heading(colour, string(f.Severity)+":", f.Summary)
+	cure := map[fixes.Cure]string{
+		fixes.CureState: "change the state", fixes.CureProgram: "change the program",
+		fixes.CureBoth: "change the state and the program", fixes.CureAzure: "act in Azure",
+	}[f.Cure]
+	if f.Fix != "" {
+		cure = strings.TrimSuffix(f.Fix+": "+cure, ": ")
+	}
+	details := []Detail{{"resource", withVariant(f.Resource, f.Variant), true}, {"cure", cure, false}}
+	details = append(append(details, evidence(f.Evidence)...), Detail{"blocked", f.Blocked, false})
+	if f.Advice != "" {
+		p.Details(details...)
+		p.Advice(f.Advice)
+		details = nil
+	}
+	p.Details(append(details, Detail{"next", f.Next, true})...)
+	p.Gap()
+}
+
+func evidence(lines []string) []Detail {
+	details := make([]Detail, len(lines))
+	for i, line := range lines {
+		details[i] = Detail{Label: "evidence", Text: line}
+	}
+	return details
+}
+
+func withVariant(name, variant string) string {
+	if variant == "" {
+		return name
+	}
+	return name + "#" + variant
+}
+
+// Advice prints prose in which the indented lines are code.
+func (p Printer) Advice(advice string) {
+	var code []string
+	flush := func() {
+		for len(code) > 0 && strings.TrimSpace(code[len(code)-1]) == "" {
+			code = code[:len(code)-1]
+		}
+		p.Block("", outdented(code))
+		code = nil
+	}
+	for line := range strings.SplitSeq(advice, "\n") {
+		switch {
+		case strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t") || line == "" && code != nil:
+			code = append(code, line)
+		case line != "" && p.Format == Markdown:
+			flush()
+			p.Line(Plain, line)
+		case line != "":
+			flush()
+			p.Line(Plain, "  "+line)
+		}
+	}
+	flush()
+}
+
+func outdented(lines []string) []string {
+	if len(lines) == 0 {
+		return nil
+	}
+	indent := lines[0][:len(lines[0])-len(strings.TrimLeft(lines[0], " \t"))]
+	for i, line := range lines {
+		lines[i] = strings.TrimPrefix(line, indent)
+	}
+	return lines
+}
