@@ -142,7 +142,15 @@ func (p Pass) afterEdits() string {
 	if p.Doc.Engine() == state.Pulumi {
 		return "pulumi preview"
 	}
-	return p.Command("plan", "--fix", p.fix, "--program-diff", "program.diff")
+	return p.Command(append([]string{"plan", "--fix", p.fix}, p.programDiffFlags()...)...)
+}
+
+// programDiffFlags ask plan for the diff of a Terraform configuration, which a state file alone does not locate.
+func (p Pass) programDiffFlags() []string {
+	if slices.Contains(p.Flags, "--state") && !slices.Contains(p.Flags, "--dir") {
+		return []string{"--dir", "DIR", "--program-diff", "program.diff"}
+	}
+	return []string{"--program-diff", "program.diff"}
 }
 
 // nodepoolCommand is `az aks nodepool VERB` for one pool.

@@ -304,7 +304,7 @@ func (s swap) repointing(survivor aks.Live, remover *Remover) []Finding {
 		finding.Cure, finding.Next = CureProgram, s.afterEdits()
 		advice = slices.Insert(advice, 0, editsInWords(finding.Edits))
 		if patches {
-			finding.Cure, finding.Next = CureBoth, s.bothCommand(name)
+			finding.Cure, finding.Next = CureBoth, s.bothCommand()
 			advice = slices.Insert(advice, 1, "Make this change before the next run: with the patch alone, that run may replace the cluster.")
 		}
 	} else if !patches {
@@ -325,15 +325,11 @@ func (s swap) repointing(survivor aks.Live, remover *Remover) []Finding {
 }
 
 // bothCommand plans the patch and, for Terraform, the program's diff with it.
-func (s swap) bothCommand(survivor string) string {
-	var flags []string
-	if s.Args.Has(systemPoolOption()) {
-		flags = []string{systemPoolOption().Flag(), survivor}
+func (s swap) bothCommand() string {
+	if s.Doc.Engine() == state.Pulumi {
+		return s.PlanCommand()
 	}
-	if s.cluster.Provider == aks.AzureRM {
-		flags = append(flags, "--program-diff", "program.diff")
-	}
-	return s.PlanCommand(flags...)
+	return s.PlanCommand(s.programDiffFlags()...)
 }
 
 // stateOps make the stored entry describe the survivor. Terraform needs only

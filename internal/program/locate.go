@@ -23,6 +23,9 @@ import (
 
 var configName = regexp.MustCompile(`^[^.].*\.(tf|tofu)(\.json)?$`)
 
+// IsSource reports whether Terraform or OpenTofu would read a file of this name as configuration.
+func IsSource(name string) bool { return configName.MatchString(filepath.Base(name)) }
+
 // A configuration is a root module and the local modules that it calls. Its
 // paths are slash-separated and start at the root module's directory.
 type configuration struct {
@@ -61,7 +64,7 @@ func (c *configuration) loadModule(dir string) error {
 		return err
 	}
 	for _, entry := range entries {
-		if name := path.Join(dir, entry.Name()); !entry.IsDir() && configName.MatchString(entry.Name()) {
+		if name := path.Join(dir, entry.Name()); !entry.IsDir() && IsSource(name) {
 			if c.sources[name], err = os.ReadFile(filepath.Join(c.dir, name)); err != nil {
 				return err
 			}
