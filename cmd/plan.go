@@ -18,6 +18,7 @@ import (
 type planOptions struct {
 	diagnosisFlags
 	out         string
+	programDiff string
 	allowUnread bool
 }
 
@@ -37,6 +38,7 @@ func (a *app) planCommand() *cobra.Command {
 	}
 	options.add(command)
 	command.Flags().StringVar(&options.out, "out", "", "save the patch to this `FILE`, if it is not empty")
+	command.Flags().StringVar(&options.programDiff, "program-diff", "", "save the change to a Terraform configuration to this `FILE`, for git apply, if it is not empty")
 	command.Flags().BoolVar(&options.allowUnread, "allow-unread", false, "plan for the clusters that could be read, although others could not")
 	return command
 }
@@ -44,6 +46,9 @@ func (a *app) planCommand() *cobra.Command {
 func (a *app) plan(ctx context.Context, options *planOptions) error {
 	s, err := a.open(ctx)
 	if err != nil {
+		return err
+	}
+	if err := options.checkProgramDiff(s); err != nil {
 		return err
 	}
 	go s.doc.Fingerprint() // The patch needs it, and a large state takes a while.
@@ -61,11 +66,30 @@ func (a *app) plan(ctx context.Context, options *planOptions) error {
 	left := slices.DeleteFunc(slices.Clone(diagnosis.Findings), func(f fixes.Finding) bool {
 		return len(f.Ops) > 0 && (len(options.fixes) == 0 || slices.Contains(options.fixes, f.Fix))
 	})
-	return a.offer(s, p, append(render.Unread(diagnosis.Unread), left...), options.out)
+	changes, err := options.programChanges(s, diagnosis.Findings)
+	if err != nil {
+		return err
+	}
+	plan, err := a.savePatch(s, p, append(render.Unread(diagnosis.Unread), left...), options.out)
+	if err != nil {
+		return err
+	}
+	if err := a.addProgramDiff(&plan, s, options.programDiff, changes); err != nil {
+		return err
+	}
+	return plan.Print(a.printer())
 }
 
 // offer prints a patch, which may be nil, with the findings that it leaves, and saves it if out names a file.
 func (a *app) offer(s *session, p *patch.Patch, left []fixes.Finding, out string) error {
+	plan, err := a.savePatch(s, p, left, out)
+	if err != nil {
+		return err
+	}
+	return plan.Print(a.printer())
+}
+
+func (a *app) savePatch(s *session, p *patch.Patch, left []fixes.Finding, out string) (render.Plan, error) {
 	plan := render.NewPlan(s.doc.Identity(), p, left)
 	switch _, err := os.Stat(out); {
 	case p == nil && err == nil:
@@ -80,11 +104,11 @@ func (a *app) offer(s *session, p *patch.Patch, left []fixes.Finding, out string
 			err = a.save(out, data)
 		}
 		if err != nil {
-			return err
+			return plan, err
 		}
 		plan.File, plan.Next = out, commandLine(a.azureWords(), "apply", out)
 	}
-	return plan.Print(a.printer())
+	return plan, nil
 }
 
 // save writes an output file, but never over a state or another input.

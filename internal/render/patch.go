@@ -18,6 +18,8 @@ type Plan struct {
 	Diff          []patch.Delta  `json:"diff"`
 	// Findings are those that the patch does not cure.
 	Findings []Finding `json:"findings"`
+	// Program is what --program-diff made of the findings' edits.
+	Program *ProgramChanges `json:"program,omitempty"`
 	// Warnings are the engine's side effects.
 	Warnings []string `json:"warnings,omitempty"`
 	// File is where the patch was saved, and Next the command to run.
@@ -47,6 +49,7 @@ func (plan Plan) Print(p Printer) error {
 	for _, finding := range plan.Findings {
 		p.Finding(finding)
 	}
+	plan.Program.print(p)
 	for _, warning := range plan.Warnings {
 		p.Line(Yellow, "Warning: "+warning)
 	}

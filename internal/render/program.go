@@ -1,0 +1,35 @@
+package render
+
+import (
+	"strings"
+
+	"github.com/statemend/statemend/internal/program"
+)
+
+// ProgramChanges are the program's half of a plan.
+type ProgramChanges struct {
+	Diff   string               `json:"diff,omitempty"`
+	Manual []program.ManualStep `json:"manual,omitempty"`
+	// File is where Diff was saved, and Next the command that applies it.
+	File string `json:"file,omitempty"`
+	Next string `json:"next,omitempty"`
+}
+
+func (c *ProgramChanges) print(p Printer) {
+	if c == nil {
+		return
+	}
+	if c.Diff != "" {
+		p.Line(Bold, "Change to the configuration, saved to "+c.File+":")
+		p.Block("diff", strings.Split(strings.TrimSuffix(strings.ReplaceAll(c.Diff, "\r\n", "\n"), "\n"), "\n"))
+		p.Details(Detail{"next", c.Next, true})
+		p.Gap()
+	}
+	if len(c.Manual) > 0 {
+		p.Line(Bold, "To change in the configuration by hand, before the next run:")
+		for _, step := range c.Manual {
+			p.Details(Detail{"edit", step.String(), false})
+		}
+		p.Gap()
+	}
+}
