@@ -132,7 +132,7 @@ func (p Pass) whatStays(dependents, doubtful []*state.Resource) string {
 func (p Pass) waitForDataSources(finding Finding, cluster *aks.Cluster, entries []*state.Resource) Finding {
 	for _, r := range entries {
 		if r.Instance().Data && cluster.Resource != nil && !slices.ContainsFunc(r.References, func(ref state.Reference) bool { return ref.To == cluster.Resource.Referent() }) {
-			finding.Cure = CureBoth
+			finding.Cure, finding.Edits = CureBoth, append(finding.Edits, p.waitingEdits(r, cluster.Resource)...)
 			finding.Advice += fmt.Sprintf("%s fails the plan while the cluster is missing. Give it a depends_on for the cluster or its module, or create the cluster first with -target.\n", r.Address)
 		}
 	}
