@@ -2,6 +2,7 @@ package fixes
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -87,11 +88,15 @@ func (p Pass) reporting(finding Finding, id aks.ID, address state.Address, repor
 	if len(report.Withheld) > 0 {
 		finding = advised(finding, "The entry leaves out "+pathsInWords(report.Withheld)+", since a patch holds nothing that may be secret. The next update sets that again.")
 	}
+	return p.relyingDiscreetly(finding, id, report.HasSecrets)
+}
+
+// relyingDiscreetly is Rely without the traits that could spell out an input which the program keeps secret.
+func (p Pass) relyingDiscreetly(finding Finding, id aks.ID, hasSecrets bool) Finding {
 	finding = p.Rely(finding, id)
-	if report.HasSecrets {
-		// Azure's traits would spell out what the program keeps secret.
-		finding.Relies[len(finding.Relies)-1].Traits = map[string]string{string(aks.ProvisioningState): p.Live.Traits(id)[string(aks.ProvisioningState)]}
-	}
+	maps.DeleteFunc(finding.Relies[len(finding.Relies)-1].Traits, func(name, _ string) bool {
+		return hasSecrets && name != string(aks.ProvisioningState)
+	})
 	return finding
 }
 

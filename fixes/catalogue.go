@@ -6,6 +6,7 @@ func Catalogue() []Fix {
 		// Repair and settle.
 		normalizeIDs(),
 		repairReferences(),
+		resolvePendingOperations(),
 
 		// Remove and rename.
 		dropDuplicateDelete(),
@@ -15,6 +16,7 @@ func Catalogue() []Fix {
 		repointSystemPool(),
 
 		// Adopt.
+		adoptCluster(),
 		adoptPool(),
 
 		// Edit and reorder.

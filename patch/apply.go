@@ -80,6 +80,9 @@ func (o Op) run(editor *state.Editor, source *state.Document) error {
 		return editor.CopyInputs(o.Address())
 	case KindDropPending:
 		return editor.DropPending(o.Resource)
+	case KindRecordPending:
+		ordinal, _ := o.Value.Int()
+		return editor.RecordPending(o.Resource, ordinal)
 	case KindSetRoot:
 		return editor.SetRoot(o.Path, o.Value)
 	default:

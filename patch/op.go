@@ -12,18 +12,19 @@ type Kind string
 
 // The kinds of op. Each has a constructor that says what it does.
 const (
-	KindSet         Kind = "set"
-	KindUnset       Kind = "unset"
-	KindReorder     Kind = "reorder"
-	KindAdd         Kind = "add-resource"
-	KindRemove      Kind = "remove-resource"
-	KindMove        Kind = "move-resource"
-	KindSort        Kind = "sort-resources"
-	KindCopyInputs  Kind = "copy-inputs"
-	KindDropPending Kind = "drop-pending"
-	KindSetRoot     Kind = "set-root"
-	KindCopy        Kind = "copy-resource"
-	KindCopyRoot    Kind = "copy-root"
+	KindSet           Kind = "set"
+	KindUnset         Kind = "unset"
+	KindReorder       Kind = "reorder"
+	KindAdd           Kind = "add-resource"
+	KindRemove        Kind = "remove-resource"
+	KindMove          Kind = "move-resource"
+	KindSort          Kind = "sort-resources"
+	KindCopyInputs    Kind = "copy-inputs"
+	KindDropPending   Kind = "drop-pending"
+	KindRecordPending Kind = "record-pending"
+	KindSetRoot       Kind = "set-root"
+	KindCopy          Kind = "copy-resource"
+	KindCopyRoot      Kind = "copy-root"
 )
 
 // An Op is one edit. It names what it touches, and copies no stored value.
@@ -88,6 +89,11 @@ func CopyInputs(address state.Address) Op { return on(KindCopyInputs, address) }
 // DropPending forgets the pending operations on a URN.
 func DropPending(urn string) Op { return Op{Kind: KindDropPending, Resource: urn} }
 
+// RecordPending makes an entry of what a pending operation recorded: see state.Editor.RecordPending.
+func RecordPending(urn string, ordinal int) Op {
+	return Op{Kind: KindRecordPending, Resource: urn, Value: state.ValueOf(ordinal)}
+}
+
 // SetRoot sets a value outside the resources: see state.Editor.SetRoot.
 func SetRoot(path state.Path, value state.Value) Op {
 	return Op{Kind: KindSetRoot, Path: path, Value: value}
@@ -117,7 +123,7 @@ func (o Op) validate() error {
 		complete = resource && path
 	case KindReorder:
 		complete = resource && path && o.By != ""
-	case KindAdd:
+	case KindAdd, KindRecordPending:
 		complete = resource && value
 	case KindMove:
 		complete = resource && o.To != ""

@@ -231,7 +231,7 @@ func (o subject) terraformEntry(address state.Address) Entry {
 			attributes = attributes.With(state.Keys(key), wanted)
 		}
 	}
-	for _, path := range found.secret {
+	for _, path := range found.secretsIn(attributes) {
 		attributes = attributes.With(path, literal("null"))
 	}
 	instance, _ := state.ParseInstance(address.Name)

@@ -43,8 +43,11 @@ func isBookkeeping(key string) bool {
 		slices.Contains([]string{apiVersionKey, "resourceGroupName", "resourceName", "agentPoolName", "timeouts"}, key)
 }
 
+// isUserMap reports whether a property's keys are the user's, so that it is compared whole.
+func isUserMap(key string) bool { return key == "tags" || key == "nodeLabels" || key == "node_labels" }
+
 func (c *comparison) values(path state.Path, key string, want, have state.Value) {
-	isWhole := slices.Contains([]string{"tags", "nodeLabels", "node_labels"}, key)
+	isWhole := isUserMap(key)
 	switch {
 	case want.IsSecret():
 		c.secret = append(c.secret, path)
@@ -72,6 +75,27 @@ func (c *comparison) lists(path state.Path, key string, want, have state.Value) 
 		}
 		c.values(path.Index(i), key, element, counterpart)
 	}
+}
+
+// secretsIn returns where an object as Azure has it repeats the program's secret inputs.
+func (c *comparison) secretsIn(live state.Value) []state.Path {
+	var paths []state.Path
+	for _, declared := range c.secret {
+		var path state.Path
+		for i, segment := range declared {
+			if name := c.declared.At(declared[:i+1]).Get("name"); segment.Key() == "" && name.IsText() {
+				path = path.Named(name.Text())
+			} else if segment.Key() != "" || live.At(path).Len() == 1 && i+1 < len(declared) {
+				path = append(path, segment)
+			} else {
+				break // Azure's order may be another, so the whole list goes.
+			}
+		}
+		if len(path) > 0 && live.At(path).Exists() {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // omissions finds what azurerm would take away because the program leaves it out.

@@ -27,15 +27,14 @@ func (o subject) outputs(options state.Value) state.Value {
 	if o.family == aks.Classic {
 		outputs = o.classicOutputs
 	}
-	all := membersOf(outputs())
-	secret := options.Get("additionalSecretOutputs").Texts()
-	for _, path := range o.compare(o.props()).secret {
-		secret = append(secret, path[0].Key())
+	all, found := outputs(), o.compare(o.props())
+	for _, path := range found.secretsIn(all) {
+		all = all.Without(path)
 	}
-	for _, key := range secret {
-		delete(all, key)
+	for _, key := range options.Get("additionalSecretOutputs").Texts() {
+		all = all.Without(state.Keys(key))
 	}
-	return state.ValueOf(all)
+	return all
 }
 
 func (o subject) classicOutputs() state.Value {

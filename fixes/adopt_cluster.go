@@ -1,0 +1,119 @@
+package fixes
+
+import (
+	"slices"
+
+	"github.com/statemend/statemend/aks"
+	"github.com/statemend/statemend/state"
+)
+
+func adoptCluster() Fix {
+	return Fix{
+		Name:  "adopt-cluster",
+		Title: "Record a cluster that exists in Azure although its create failed or timed out",
+		Phase: Adopt,
+		Doc: Doc{
+			Symptom: "The plan creates a cluster, and the run fails because that cluster already exists.",
+			Cause: "A create hit a quota, timed out or was interrupted after Azure had accepted it. Azure keeps the cluster, and the state " +
+				"records nothing, or in Pulumi at most a pending operation.",
+			Writes: "One entry, at the address of the preview's step or of the pending create. Where the program and Azure disagree it " +
+				"holds Azure's values. It holds no secret, so the cluster's credentials come with the next refresh. A Failed cluster is " +
+				"adopted with a warning, and tainted only with `--taint-failed`. Its other pools are for `adopt-pool`.",
+			Refuses: "Without a pending create it needs a preview and `--fix adopt-cluster`, since a cluster of that name may be another " +
+				"stack's. It refuses a cluster in the middle of an operation, one that lacks the program's default pool, and an entry " +
+				"that would be replaced for want of a secret input.",
+		},
+		Options: []Option{taintFailed()},
+		Signatures: []Signature{
+			{
+				Pattern: `/managedClusters/[^/\s]+ already exists|cannot create already existing resource \S*/managedClusters/[^/\s]+(\s|$)`,
+				Cause:   "The cluster exists in Azure, and the state has no entry for it.",
+				Cure:    CureState,
+			},
+			{
+				Pattern: `(creating|waiting for (the )?creation of) (Managed )?(Kubernetes )?Cluster \(.*(polling|context deadline exceeded|context canceled|quota)`,
+				Cause:   "A cluster's create failed or timed out, and Azure may hold a cluster that the state lacks.",
+				Cure:    CureState,
+			},
+		},
+		Run: func(p Pass) ([]Finding, error) {
+			findings := p.pendingClusterCreates()
+			for _, cluster := range p.Clusters {
+				if isUnrecorded(cluster) && p.Live.Of(cluster.ID).Presence == aks.Present {
+					findings = append(findings, p.adoptingCluster(cluster))
+				}
+			}
+			if len(findings) == 0 && p.Named && p.Preview == nil && !slices.ContainsFunc(p.Clusters, func(c *aks.Cluster) bool { return c.Resource != nil }) {
+				findings = append(findings, Finding{
+					Severity: Note, Cure: CureState, Summary: "the state holds no cluster",
+					Blocked: "only a preview shows which cluster the program creates; give one with --preview", Next: p.PreviewCommand(),
+				})
+			}
+			return findings, nil
+		},
+	}
+}
+
+// pendingClusterCreates lets this fix, when it is named, settle its own kind of pending operation.
+func (p Pass) pendingClusterCreates() []Finding {
+	var findings []Finding
+	for _, i := range p.interruptions() {
+		if p.Named && i.Kind == "creating" && !i.IsPool && i.presence == aks.Present {
+			findings = append(findings, i.settle(NewRemover(p.Doc)))
+		}
+	}
+	return findings
+}
+
+// isUnrecorded reports whether the preview creates a cluster that no entry or operation has.
+func isUnrecorded(cluster *aks.Cluster) bool {
+	return cluster.Resource == nil && cluster.Step != nil && cluster.Step.Action == state.Create &&
+		!slices.ContainsFunc(cluster.Doomed, func(o aks.Object) bool { return !o.IsPool }) &&
+		!slices.ContainsFunc(cluster.Pending, func(o aks.Operation) bool { return !o.IsPool })
+}
+
+func (p Pass) adoptingCluster(cluster *aks.Cluster) Finding {
+	observed := p.Live.Of(cluster.ID)
+	finding := Finding{
+		Resource: cluster.Address, Severity: Error, Cure: CureState,
+		Summary:  cluster.ID.Describe() + " exists in Azure but not in state",
+		Evidence: []string{"Azure has " + cluster.ID.String(), "the next run would create it, and fail"},
+	}
+	if !observed.Cluster.Exists() || !observed.AllPools {
+		finding.Blocked = "the evidence lacks the cluster's own properties; give --live the output of `az aks show`"
+		return finding
+	}
+	if other := p.OwnedElsewhere[cluster.ID.Key()]; other != "" {
+		finding.Blocked, finding.Cure = "it belongs to "+other, CureProgram
+		return finding
+	}
+	for _, pool := range cluster.InlinePools() {
+		if _, presence := observed.Pool(pool.ID.Pool); presence == aks.Absent {
+			finding.Evidence = append(finding.Evidence, "Azure's pools: "+inWords(livePoolNames(observed.Pools)))
+			finding.Blocked = "the cluster has no pool " + pool.ID.Pool + ", so the next run would replace it or fail; name one of its own pools in the program"
+			finding.Cure = CureBoth
+			return finding
+		}
+	}
+	finding = p.adoptingPlanned(finding, cluster, cluster.Object)
+	if finding.Blocked == "" {
+		finding = p.adviseRefresh(finding, cluster.Provider)
+	}
+	if finding = p.OnRequest(finding, "only you can say that the cluster is this stack's and no other's"); finding.Blocked == "" && p.Args.Has(taintFailed()) {
+		finding.Next = p.PlanCommand(taintFailed().Flag())
+	}
+	return finding
+}
+
+// adviseRefresh says how a cluster's entry comes by what no patch can hold.
+func (p Pass) adviseRefresh(finding Finding, provider aks.Provider) Finding {
+	switch provider {
+	case aks.AzureRM:
+		return advised(finding, "The entry lacks the cluster's credentials and its add-ons. Before anything else, have the provider read them:\n"+
+			asCode(p.Binary+" apply -refresh-only"))
+	case aks.Classic:
+		return advised(finding, "The entry lacks the cluster's credentials and its add-ons. Before anything else, have the provider read them:\n"+
+			asCode("pulumi refresh"))
+	}
+	return finding
+}
