@@ -39,7 +39,7 @@ func adoptCluster() Fix {
 		Run: func(p Pass) ([]Finding, error) {
 			findings := p.pendingClusterCreates()
 			for _, cluster := range p.Clusters {
-				if isUnrecorded(cluster) && p.Live.Of(cluster.ID).Presence == aks.Present {
+				if isOnlyPlanned(cluster) && p.Live.Of(cluster.ID).Presence == aks.Present {
 					findings = append(findings, p.adoptingCluster(cluster))
 				}
 			}
@@ -65,8 +65,8 @@ func (p Pass) pendingClusterCreates() []Finding {
 	return findings
 }
 
-// isUnrecorded reports whether the preview creates a cluster that no entry or operation has.
-func isUnrecorded(cluster *aks.Cluster) bool {
+// isOnlyPlanned reports whether the preview creates a cluster that no entry or operation has.
+func isOnlyPlanned(cluster *aks.Cluster) bool {
 	return cluster.Resource == nil && cluster.Step != nil && cluster.Step.Action == state.Create &&
 		!slices.ContainsFunc(cluster.Doomed, func(o aks.Object) bool { return !o.IsPool }) &&
 		!slices.ContainsFunc(cluster.Pending, func(o aks.Operation) bool { return !o.IsPool })
