@@ -26,7 +26,7 @@ func resolvePendingOperations() Fix {
 			Refuses: "It waits while Azure is still at work, and does nothing if Azure cannot be read. It removes a protected entry only with " +
 				"`--allow-protected`. It does not choose between two creates of one resource that both went through.",
 		},
-		Options: []Option{allowProtected()},
+		Options: []Option{allowProtected(), withDependents()},
 		Signatures: []Signature{{
 			Pattern: `interrupted while (creating|updating|deleting|reading|importing)|with pending operations|pending operations? from previous deployment`,
 			Cause:   "An update was interrupted, and the stack does not record how its operation ended.",
@@ -99,8 +99,7 @@ func (p Pass) settleCluster(cluster *aks.Cluster, interrupted []interruption, re
 	if len(interrupted)+len(awaiting) == 0 {
 		return nil
 	}
-	hasEntries := cluster.Resource != nil || len(cluster.Pools)+len(cluster.Doomed) > 0
-	if hasEntries && p.Live.Of(cluster.ID).Presence == aks.Absent && !p.isReplacedElsewhere(cluster) {
+	if isRecorded(cluster) && p.Live.Of(cluster.ID).Presence == aks.Absent && !p.isReplacedElsewhere(cluster) {
 		return []Finding{p.settleGoneCluster(cluster, interrupted, remover)}
 	}
 	var findings []Finding
@@ -126,7 +125,6 @@ func (p Pass) settleGoneCluster(cluster *aks.Cluster, interrupted []interruption
 	finding := p.forgetCluster(cluster, remover)
 	for _, i := range interrupted {
 		finding.Evidence = append(finding.Evidence, i.inWords())
-		finding = droppingPending(finding, i.Address.Name)
 	}
 	if cluster.Resource != nil && cluster.Resource.PendingReplacement {
 		finding.Evidence = append(finding.Evidence, "it was deleted to be replaced, and never created again")
