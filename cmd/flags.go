@@ -37,6 +37,7 @@ func (a *app) addSharedFlags(root *cobra.Command) {
 	flags.BoolVar(&a.managedIdentity, "managed-identity", false, "sign in to Azure with this machine's managed identity")
 	flags.StringVar(&a.format, "format", "text", "the `FORMAT` of results: text, json or markdown")
 	flags.StringVar(&a.colour, "color", "auto", "`WHEN` to use colour: auto, always or never")
+	a.addEngineFlags(flags)
 	for name, values := range flagChoices() {
 		_ = root.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
 	}
@@ -66,7 +67,7 @@ func (a *app) checkFlags() error {
 // targetWords select the same state again, in a printed command.
 func (a *app) targetWords() []string {
 	t := a.target
-	return flagWords("--state", t.State, "--dir", t.Dir, "--engine", t.Engine, "--stack", t.Stack, "--workspace", t.Workspace)
+	return append(flagWords("--state", t.State, "--dir", t.Dir, "--engine", t.Engine, "--stack", t.Stack, "--workspace", t.Workspace), a.engineWords()...)
 }
 
 // azureWords are targetWords with the flags that stand for Azure.

@@ -42,7 +42,7 @@ func (a *app) history(ctx context.Context) error {
 	a.say("Reading the journal of %s", place.Label)
 	entries, err := journal.Entries(place)
 	// The state is read only to settle an interrupted write, so that a lost state still has its history.
-	if err == nil && len(entries) > 0 && entries[len(entries)-1].Status == reconcile.Prepared {
+	if err == nil && len(entries) > 0 && (entries[len(entries)-1].Status == reconcile.Prepared || entries[len(entries)-1].Interrupted) {
 		if doc, readErr := stack.Backend.Read(ctx); readErr == nil {
 			a.settle(journal, &session{stack, doc})
 			entries, err = journal.Entries(place)

@@ -61,6 +61,7 @@ Exit codes: 0 done or nothing found; 1 error; 2 something found or refused;
 		a.diagnoseCommand(),
 		a.planCommand(),
 		a.showCommand(),
+		a.rehearseCommand(),
 		a.applyCommand(),
 		a.undoCommand(),
 		a.historyCommand(),

@@ -107,28 +107,3 @@ func writeWarnings(s *session, write *reconcile.Write) []string {
 	}
 	return nil
 }
-
-// rehearseWrite refuses a write whose rehearsal fails or cannot run.
-func (a *app) rehearseWrite(ctx context.Context, s *session, write *reconcile.Write, skip bool) (reconcile.Verdict, error) {
-	switch {
-	case skip:
-		a.say("There was no rehearsal: --skip-rehearsal")
-		return reconcile.NotRun, nil
-	case s.Program == nil:
-		a.say("There was no rehearsal: no program is at hand (--dir names one)")
-		return reconcile.NotRun, nil
-	}
-	program, err := s.Program(ctx, s.doc)
-	if err != nil {
-		return reconcile.NotRun, err
-	}
-	a.say("Rehearsing: running the program in %s against scratch copies of the state", s.Dir)
-	rehearsal := write.Rehearse(ctx, program, nil)
-	if err := ctx.Err(); err != nil {
-		return reconcile.NotRun, err
-	}
-	if rehearsal.Verdict != reconcile.Passed {
-		return rehearsal.Verdict, fmt.Errorf("%w: the rehearsal %s: %s\n%s\nTo write anyway, pass --skip-rehearsal", errRefused, rehearsal.Verdict, rehearsal.Reason, rehearsal.Advice)
-	}
-	return rehearsal.Verdict, nil
-}

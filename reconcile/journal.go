@@ -67,6 +67,8 @@ type Entry struct {
 	Action string `json:"action"` // apply or undo
 	Undoes int    `json:"undoes,omitzero"`
 	Status Status `json:"status"`
+	// Interrupted marks an entry whose status a later run had to find out.
+	Interrupted bool `json:"interrupted,omitzero"`
 
 	Time  time.Time `json:"time"`
 	Who   string    `json:"who"`

@@ -9,7 +9,7 @@ import (
 // Settle finds out how an interrupted write ended, from the state as it is
 // now, and records that. It returns the entry, or nil if none was interrupted.
 func (j Journal) Settle(place state.Place, current *state.Document) (*Entry, error) {
-	if entries, err := j.Entries(place); err != nil || len(entries) == 0 || entries[len(entries)-1].Status != Prepared {
+	if entries, err := j.Entries(place); err != nil || !isUnsettled(entries, place, current) {
 		return nil, err
 	}
 	lock, err := j.lock(place)
@@ -21,10 +21,22 @@ func (j Journal) Settle(place state.Place, current *state.Document) (*Entry, err
 	}
 	defer lock.Close()
 	entries, err := j.Entries(place)
-	if err != nil || entries[len(entries)-1].Status != Prepared {
+	if err != nil || !isUnsettled(entries, place, current) {
 		return nil, err
 	}
+	entries[len(entries)-1].Interrupted = true
 	return &entries[len(entries)-1], conclude(entries, place, current)
+}
+
+// isUnsettled also covers an engine's write that outlived statemend, and landed
+// only after the next run had looked and found the old state.
+func isUnsettled(entries []Entry, place state.Place, current *state.Document) bool {
+	if len(entries) == 0 {
+		return false
+	}
+	last := entries[len(entries)-1]
+	return last.Status == Prepared || last.Status == NotWritten && last.Interrupted && place.Live &&
+		current.Fingerprint() != last.Before && current.Meaning() == last.Expected
 }
 
 // conclude records the outcome of the last entry, given the state after it.

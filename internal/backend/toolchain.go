@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/statemend/statemend/internal/backend/pulumi"
+	"github.com/statemend/statemend/internal/backend/terraform"
 	"github.com/statemend/statemend/state"
 )
 
@@ -18,7 +19,7 @@ func Toolchain(dir, engine string, doc *state.Document) (binary, runtime string)
 		return "pulumi", runtime
 	}
 	isTofus := func(r *state.Resource) bool { return strings.Contains(r.Provider, ".opentofu.org/") }
-	if engine == "tofu" || engine == "" && slices.ContainsFunc(doc.Resources(), isTofus) {
+	if engine == "tofu" || engine == "" && (dir != "" && terraform.NeedsOpenTofu(dir) || slices.ContainsFunc(doc.Resources(), isTofus)) {
 		return "tofu", ""
 	}
 	return "terraform", ""

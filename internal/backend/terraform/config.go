@@ -11,8 +11,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
 	"github.com/hashicorp/hcl/v2/hclparse"
-
-	"github.com/statemend/statemend/internal/backend/process"
 )
 
 const lockFileName = ".terraform.lock.hcl"
@@ -36,24 +34,31 @@ func configFiles(dir string) []string {
 	return paths
 }
 
-// detectTool goes by what only OpenTofu understands, then by who wrote the lock file,
-// then by which tool is installed.
-func detectTool(ctx context.Context, o Options, env process.Env) Tool {
-	lock, _ := os.ReadFile(filepath.Join(o.Dir, lockFileName))
-	_, pinErr := os.Stat(filepath.Join(o.Dir, ".opentofu-version"))
-	switch {
-	case usesEncryption(o.Dir, env), slices.ContainsFunc(configFiles(o.Dir), tofuName.MatchString), pinErr == nil,
-		strings.Contains(string(lock), `"tofu init"`), strings.Contains(string(lock), "registry.opentofu.org/"):
-		return OpenTofu
-	case len(lock) == 0 && o.Fetch == "" && !Terraform.installed(ctx) && OpenTofu.installed(ctx):
+// NeedsOpenTofu reports whether dir uses what only OpenTofu understands, or was initialised by it.
+func NeedsOpenTofu(dir string) bool {
+	lock, _ := os.ReadFile(filepath.Join(dir, lockFileName))
+	return usesEncryption(dir) || slices.ContainsFunc(configFiles(dir), tofuName.MatchString) ||
+		exists(filepath.Join(dir, ".opentofu-version")) ||
+		strings.Contains(string(lock), `"tofu init"`) || strings.Contains(string(lock), "registry.opentofu.org/")
+}
+
+// detectTool goes by the directory and, if that has no lock file to tell, by what is installed.
+func detectTool(ctx context.Context, o Options) Tool {
+	undecided := !exists(filepath.Join(o.Dir, lockFileName)) && o.Fetch == ""
+	if NeedsOpenTofu(o.Dir) || undecided && !Terraform.installed(ctx) && OpenTofu.installed(ctx) {
 		return OpenTofu
 	}
 	return Terraform
 }
 
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
 // usesEncryption reports whether OpenTofu is told to encrypt anything in dir.
-func usesEncryption(dir string, env process.Env) bool {
-	if strings.TrimSpace(env[encryptionVariable]) != "" {
+func usesEncryption(dir string) bool {
+	if strings.TrimSpace(os.Getenv(encryptionVariable)) != "" {
 		return true
 	}
 	for _, path := range configFiles(dir) {

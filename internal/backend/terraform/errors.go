@@ -18,7 +18,8 @@ var (
 // explain adds to an engine's failure what it means, or the command that cures it.
 func (w *Workspace) explain(err error) error {
 	switch {
-	case process.Says(err, "Error acquiring the state lock", "Error locking state") && !isDenied(err):
+	case process.Says(err, "Error acquiring the state lock", "Error locking state") &&
+		process.Says(err, "Lock Info:", "already locked", "resource temporarily unavailable"):
 		return heldLock(err)
 	case process.Says(err, "cannot import state with", "cannot overwrite existing state with"):
 		return fmt.Errorf("%w: %w", err, state.ErrMoved)

@@ -56,7 +56,7 @@ func (s *scratch) copyProgram(data dataDir, overlay map[string][]byte) error {
 	dirs := []string{data.workDir}
 	for i, module := range modules.Modules {
 		dir := within(data.workDir, module.Dir)
-		if _, err := os.Stat(dir); err == nil {
+		if exists(dir) {
 			dirs = append(dirs, dir)
 		}
 		if filepath.IsAbs(module.Dir) {
@@ -105,7 +105,7 @@ func (s *scratch) useOwnBackend(ctx context.Context, data dataDir, workspace str
 		s.Write(filepath.Join(data.workDir, overrideName), override),
 		mirror.WriteFile(s.Private("data", "environment"), []byte(workspace)),
 	)
-	if providers := filepath.Join(data.path, "providers"); err == nil && isDir(providers) {
+	if providers := filepath.Join(data.path, "providers"); err == nil && exists(providers) {
 		if err = os.Symlink(providers, s.Private("data", "providers")); err != nil {
 			err = os.CopyFS(s.Private("data", "providers"), os.DirFS(providers)) // Windows may forbid links
 		}
@@ -133,9 +133,4 @@ func (s *scratch) load(ctx context.Context, name string) (*state.Document, error
 		return nil, err
 	}
 	return state.Parse(name, data)
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

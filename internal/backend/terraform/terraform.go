@@ -67,13 +67,13 @@ func Open(ctx context.Context, o Options) (*Workspace, error) {
 		return nil, err
 	}
 	if o.Tool == "" {
-		o.Tool = detectTool(ctx, o, env)
+		o.Tool = detectTool(ctx, o)
 	}
 	w := &Workspace{
 		options:   o,
 		name:      cmp.Or(o.Workspace, env["TF_WORKSPACE"], data.selected),
 		data:      data,
-		encrypted: o.Tool == OpenTofu && usesEncryption(o.Dir, env),
+		encrypted: o.Tool == OpenTofu && usesEncryption(o.Dir),
 		last:      o.State,
 	}
 	if !filepath.IsLocal(w.name) || filepath.Base(w.name) != w.name {

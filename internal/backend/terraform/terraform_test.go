@@ -26,6 +26,7 @@ func TestOnlyVariablesSurviveFromCLIArguments(t *testing.T) {
 
 func TestDetectsTheTool(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
+	t.Setenv(encryptionVariable, "")
 	for name, c := range map[string]struct {
 		file, content string
 		want          Tool
@@ -39,7 +40,7 @@ func TestDetectsTheTool(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		must(t, os.WriteFile(filepath.Join(dir, c.file), []byte(c.content), 0o600))
-		if got := detectTool(t.Context(), Options{Dir: dir}, nil); got != c.want {
+		if got := detectTool(t.Context(), Options{Dir: dir}); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
