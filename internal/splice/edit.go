@@ -20,11 +20,15 @@ func Insert(container []byte, index int, key string, value []byte, style Style) 
 		return Replace(container, inside, slices.Concat(style.Deeper(1).Break(), value, style.Break()))
 	}
 	separator := slices.Concat([]byte(","), container[1:items[0].Key.Start])
-	if index < len(items) {
-		at := items[index].Key.Start
+	if len(items) > 1 {
+		separator = container[items[0].Value.End:items[1].Key.Start]
+	}
+	// The comma goes on the side from which Remove takes one.
+	if index == 0 {
+		at := items[0].Key.Start
 		return Replace(container, Span{at, at}, slices.Concat(value, separator))
 	}
-	at := items[len(items)-1].Value.End
+	at := items[index-1].Value.End
 	return Replace(container, Span{at, at}, slices.Concat(separator, value))
 }
 
