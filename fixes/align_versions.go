@@ -146,7 +146,10 @@ func (p Pass) misalignedVersions(cluster *aks.Cluster) []Finding {
 	if plane.running.Major == 0 || plane.plans(state.Replace, state.Delete) {
 		return nil
 	}
-	findings := p.leftBehind(plane.setter())
+	findings := p.leftBehind(plane.versioned)
+	if plane.azapi != nil {
+		findings = append(findings, p.leftBehind(*plane.azapi)...)
+	}
 	var ahead, lagging []versioned
 	target := plane.setter().next()
 	for _, pool := range p.versionedPools(cluster) {
@@ -245,6 +248,9 @@ func (p Pass) poolsAhead(plane controlPlane, pools []versioned) Finding {
 	for at := plane.running; at.Compare(goal) < 0; {
 		to := minorAfter(at, goal)
 		raise := plane.raise(to)
+		if len(steps.texts) > 0 {
+			raise = []ProgramEdit{plane.setter().declare(plane.field, state.ValueOf(to.String()))}
+		}
 		if plane.azapi != nil {
 			steps.add(fmt.Sprintf("Upgrade the control plane alone to %s: azapi sets its version only after the cluster's own resource has run.", to),
 				slices.Concat(raise, holdPools(pools, at)))

@@ -71,6 +71,8 @@ func (v outlook) sends(field aks.Field) bool {
 		return v.Step != nil && v.Resource != nil && v.Wanted.Exists() && !v.Step.After.Equal(v.Resource.Inputs()) && !v.plans(state.Same)
 	case v.Provider == aks.Native:
 		return v.Wanted.Exists() && !v.plans(state.Same) && !v.Wanted.Value.Equal(v.Inputs.Value)
+	case v.Provider == aks.AzAPI: // It too sends the whole body.
+		return v.plans(state.Update, state.Replace)
 	case v.plans(state.Same) || v.ignores(field) || declared.Get(field).IsOpaque():
 		return false
 	}

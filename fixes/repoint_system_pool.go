@@ -83,6 +83,9 @@ func (p Pass) swapOf(cluster *aks.Cluster) (swap, bool) {
 		wanted = aks.Props{}
 	}
 	s.stored, s.wanted = s.systemEntry(s.storedCluster(), wanted), s.systemEntry(wanted, s.storedCluster())
+	if leaked := s.storedCluster().InlineNamed(s.wanted.Text(aks.Name)); leaked.Exists() {
+		s.stored = leaked // Refresh has put the program's pool in the list already.
+	}
 	return s, s.stored.Text(aks.Name) != ""
 }
 
@@ -97,18 +100,12 @@ func (s swap) storedCluster() aks.Props {
 	return s.cluster.Outputs
 }
 
-// systemEntry picks, of a cluster's inline system pools, the one that the
-// other side lacks, else one that Azure lacks, else the first.
+// systemEntry picks the most suspect of a cluster's inline system pools: one
+// that Azure lacks, that the other side lacks, or that the next run deletes.
 func (s swap) systemEntry(cluster, other aks.Props) aks.Props {
 	entries := slices.DeleteFunc(cluster.Inline(), func(pool aks.Props) bool { return pool.Is(aks.Mode, "User") })
-	for _, matches := range []func(aks.Props) bool{
-		func(pool aks.Props) bool {
-			return other.Exists() && !other.InlineNamed(pool.Text(aks.Name)).Exists() && s.isGone(pool)
-		},
-		s.isGone,
-		func(pool aks.Props) bool { return other.Exists() && !other.InlineNamed(pool.Text(aks.Name)).Exists() },
-		aks.Props.Exists,
-	} {
+	onlyHere := func(pool aks.Props) bool { return other.Exists() && !other.InlineNamed(pool.Text(aks.Name)).Exists() }
+	for _, matches := range []func(aks.Props) bool{s.isGone, onlyHere, s.isDisowned, aks.Props.Exists} {
 		if i := slices.IndexFunc(entries, matches); i >= 0 {
 			return entries[i]
 		}
@@ -119,6 +116,12 @@ func (s swap) systemEntry(cluster, other aks.Props) aks.Props {
 func (s swap) isGone(pool aks.Props) bool {
 	_, presence := s.observed.Pool(pool.Text(aks.Name))
 	return pool.Text(aks.Name) != "" && presence == aks.Absent
+}
+
+// isDisowned reports whether the next run deletes an inline pool along with a second owner that the program has dropped.
+func (s swap) isDisowned(pool aks.Props) bool {
+	owner, owned := s.cluster.Owner(pool.Text(aks.Name))
+	return owned && !s.ignored && s.outlookOf(owner).plans(state.Delete)
 }
 
 func systemPools(observed aks.Observation) []aks.Live {
@@ -137,8 +140,8 @@ func (s swap) findings(remover *Remover) []Finding {
 	rotating := slices.ContainsFunc(s.rotations(s.cluster), func(r rotation) bool { return r.pool.Inline && r.missing })
 	// The program must have given the old entry up: a list that merely grew, or that refresh grew, is no swap.
 	renamed := wantedName != "" && !s.storedCluster().InlineNamed(wantedName).Exists() && !s.cluster.Wanted.InlineNamed(storedName).Exists()
-	owner, owned := s.cluster.Owner(storedName)
-	disowned := owned && !s.ignored && owner.Step != nil && owner.Step.Action == state.Delete
+	_, owned := s.cluster.Owner(storedName)
+	disowned := s.isDisowned(s.wanted)
 	switch {
 	case chosen >= 0:
 		return s.repointing(candidates[chosen], remover)
@@ -243,7 +246,7 @@ func (s swap) withoutAzure(differs bool) []Finding {
 		finding.Advice = editsInWords(finding.Edits) + "\nThat is the first system pool that Azure lists. If there are others, diagnose with access to Azure."
 		return []Finding{finding}
 	}
-	if owner, owned := s.cluster.Owner(s.stored.Text(aks.Name)); owned && s.outlookOf(owner).plans(state.Delete) {
+	if owner, _ := s.cluster.Owner(s.stored.Text(aks.Name)); s.isDisowned(s.stored) {
 		finding.Severity, finding.Summary = Error, finding.Summary+", and the next run deletes it with "+declaredName(owner.Address.Name)
 	}
 	return []Finding{s.Rely(finding, s.cluster.ID.WithPool(s.stored.Text(aks.Name)))}
@@ -315,7 +318,7 @@ func (s swap) repointing(survivor aks.Live, remover *Remover) []Finding {
 	if other := s.OwnedElsewhere[id.Key()]; other != "" {
 		finding.Blocked = "pool " + name + " belongs to " + other
 	}
-	if s.Preview == nil && !s.Args.Has(systemPoolOption()) && (owned || s.cluster.Provider != aks.AzureRM && !s.ignored) {
+	if s.cluster.Step == nil && !s.Args.Has(systemPoolOption()) && (owned || s.cluster.Provider != aks.AzureRM && !s.ignored) {
 		finding = s.OnRequest(finding, "only the program can show that the cluster is to own pool "+name)
 	}
 	if owned {
@@ -339,8 +342,11 @@ func (s swap) stateOps(survivor aks.Live) []patch.Op {
 	case aks.AzureRM:
 		return []patch.Op{patch.Set(s.cluster.Address, s.stored.PathTo(aks.Name), survivor.Get(aks.Name))}
 	case aks.Native:
-		ops := s.entryOps(s.stored, survivor)
-		return slices.Concat(ops, s.dropGone(s.stored.Text(aks.Name)), s.outputOps())
+		isOld := func(pool aks.Props) bool { return pool.Is(aks.Name, s.stored.Text(aks.Name)) }
+		if s.cluster.Inputs.InlineNamed(survivor.Text(aks.Name)).Exists() {
+			return s.listOps(func(pool aks.Props) bool { return isOld(pool) || s.ignored && s.isGone(pool) })
+		}
+		return append(s.entryOps(s.stored, survivor), s.listOps(func(pool aks.Props) bool { return !isOld(pool) && s.ignored && s.isGone(pool) })...)
 	}
 	ops := s.entryOps(s.stored, survivor)
 	for _, inputs := range s.cluster.Inputs.Inline() {
@@ -377,15 +383,15 @@ func (s swap) entryOps(stored aks.Props, survivor aks.Live) []patch.Op {
 	return ops
 }
 
-// dropGone takes the pools that Azure no longer has, but one, out of an ignored list.
-func (s swap) dropGone(except string) []patch.Op {
+// listOps take pools out of azure-native's stored list.
+func (s swap) listOps(drops func(aks.Props) bool) []patch.Op {
 	var ops []patch.Op
 	for _, pool := range slices.Backward(s.cluster.Inputs.Inline()) {
-		if s.ignored && s.isGone(pool) && !pool.Is(aks.Name, except) {
+		if drops(pool) {
 			ops = append(ops, patch.Unset(s.cluster.Address, pool.Path))
 		}
 	}
-	return ops
+	return append(ops, s.outputOps()...)
 }
 
 // outputOps bring azure-native's recorded pools up to date. Refresh applies
@@ -430,7 +436,7 @@ func (s swap) staleEntries() []Finding {
 	if s.ignored {
 		finding.Severity, finding.Cure, finding.Next = Warning, CureState, ""
 		finding.Evidence = append(finding.Evidence, "the program ignores agentPoolProfiles, so every update sends the stored list")
-		finding.Ops = slices.Concat(s.dropGone(""), s.outputOps())
+		finding.Ops = s.listOps(s.isGone)
 		finding = s.Rely(finding, ids...)
 	} else {
 		finding.Advice = "Take " + inWords(names) + " out of the cluster's agentPoolProfiles, and declare each pool that you want as an AgentPool of its own."
