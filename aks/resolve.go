@@ -2,6 +2,7 @@ package aks
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/statemend/statemend/state"
@@ -83,29 +84,42 @@ func (r *resolver) configured(provider string) string {
 }
 
 // linkToClusters completes the ids of planned pools whose cluster's id is not
-// known yet, from the references in the program.
+// known yet: from the references in the program, else from the pool that is
+// being replaced, else from the only cluster whose id can be unknown.
 func linkToClusters(planned []Object) {
 	clusters := map[string][]ID{}
+	var created []ID
 	for _, o := range planned {
-		if !o.IsPool && o.Wanted.Exists() && o.Step.Type != "azapi_update_resource" {
-			name := o.Address.Name
-			if instance, err := state.ParseInstance(name); err == nil && o.Provider != Native && o.Provider != Classic {
-				instance.Key = state.Value{}
-				name = instance.String()
-			}
-			clusters[name] = append(clusters[name], o.ID)
+		if o.IsPool || !o.Wanted.Exists() || o.Step.Type == "azapi_update_resource" {
+			continue
+		}
+		clusters[o.Address.Name] = append(clusters[o.Address.Name], o.ID)
+		if instance, err := state.ParseInstance(o.Address.Name); err == nil && instance.Key.Exists() {
+			instance.Key = state.Value{}
+			clusters[instance.String()] = append(clusters[instance.String()], o.ID)
+		}
+		if o.Step.Action == state.Create || o.Step.Action == state.Replace {
+			created = append(created, o.ID)
 		}
 	}
 	for i, o := range planned {
-		if o.ID.Cluster != "" {
+		if o.ID.Cluster != "" || !o.IsPool && o.Step.Type != "azapi_update_resource" {
 			continue
 		}
 		var candidates []ID
 		for _, name := range referents(o.Step) {
-			candidates = append(candidates, clusters[name]...)
+			if len(clusters[name]) == 1 && !slices.Contains(candidates, clusters[name][0]) {
+				candidates = append(candidates, clusters[name][0])
+			}
 		}
-		if len(candidates) == 1 {
+		old, existed := ParseID(o.Step.ID)
+		switch {
+		case len(candidates) == 1:
 			planned[i].ID = candidates[0].WithPool(o.ID.Pool)
+		case existed:
+			planned[i].ID = old.WithPool(o.ID.Pool)
+		case len(created) == 1:
+			planned[i].ID = created[0].WithPool(o.ID.Pool)
 		}
 	}
 }

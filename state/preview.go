@@ -47,8 +47,10 @@ type Step struct {
 	Config Value
 
 	ReplacePaths []Path // the properties that force a replacement
-	Reason       string // Terraform's action_reason
+	Reason       string // Terraform's action_reason, or what it would be for a tainted Pulumi resource
 	MovedFrom    string // the address that a moved block or an alias names
+	// DependsOn is what the existing object refers to, spelled as Reference.To.
+	DependsOn []string
 }
 
 // A Preview is a Pulumi preview or a Terraform plan.
@@ -60,7 +62,8 @@ type Preview struct {
 	Failed, Partial bool
 	// Errors are the engine's own words, which may quote any value.
 	Errors []string
-	// ListsUnchanged is whether unchanged resources have a step. Pulumi's need --show-sames.
+	// ListsUnchanged is whether unchanged resources have a step. Pulumi's need
+	// --show-sames, and a refresh-only plan has none.
 	ListsUnchanged bool
 	// ListsDoomed is whether the deletion of deposed and pending-delete entries
 	// is known to show. Pulumi's needs --show-replacement-steps.
@@ -94,22 +97,24 @@ func parsePreview(data []byte) (*Preview, error) {
 		"or `terraform plan -out=plan.bin` and `terraform show -json plan.bin`"
 	values, err := input.JSONValues(data)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w; %s", err, howToPreview)
 	}
 	root := Value{values[0]}
 	has := func(key string) bool { return root.member(key).Exists() }
 	switch {
-	case has("sequence"):
-		return parsePulumiEvents(values), nil
+	case has("sequence") || has("preludeEvent"):
+		return parsePulumiEvents(values)
 	case has("@level"):
 		return nil, errors.New("this is the log of `terraform plan -json`, which holds no values; " + howToPreview)
 	case len(values) > 1:
 		return nil, errors.New("it holds several JSON documents; keep only one")
 	case has("steps") || has("changeSummary") || has("diagnostics") && !has("format_version"):
-		return parsePulumiDigest(root), nil
+		return parsePulumiDigest(root)
 	case has("planned_values") || has("resource_changes") || has("errored"):
 		return parseTerraformPlan(root)
-	case has("format_version") && !has("findings"):
+	case has("encrypted_data"):
+		return nil, errors.New("this is encrypted by OpenTofu; `tofu show -json FILE` in its directory gives a plan's JSON")
+	case has("format_version") && (has("values") || has("terraform_version") || root.Len() == 1):
 		return nil, errors.New("this is `terraform show -json` of a state, not of a plan; " + howToPreview)
 	case has("deployment") || has("checkpoint") || has("lineage"):
 		return nil, errors.New("this is a state, which goes with --state; for a preview, " + howToPreview)

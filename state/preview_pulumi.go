@@ -3,6 +3,8 @@ package state
 import (
 	"bytes"
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -18,7 +20,10 @@ type pulumiStep struct {
 	detailedDiff      Value
 }
 
-func parsePulumiDigest(root Value) *Preview {
+func parsePulumiDigest(root Value) (*Preview, error) {
+	if list := root.member("steps"); !list.IsNull() && !list.IsList() {
+		return nil, errors.New("its steps are not a list, so it is damaged; make it again")
+	}
 	var steps []pulumiStep
 	for _, step := range root.member("steps").Elements() {
 		steps = append(steps, pulumiStep{
@@ -30,7 +35,7 @@ func parsePulumiDigest(root Value) *Preview {
 	return newPulumiPreview(steps, root.member("diagnostics").Elements(), root.member("changeSummary"))
 }
 
-func parsePulumiEvents(events [][]byte) *Preview {
+func parsePulumiEvents(events [][]byte) (*Preview, error) {
 	var steps []pulumiStep
 	var diagnostics []Value
 	var summary Value
@@ -50,60 +55,87 @@ func parsePulumiEvents(events [][]byte) *Preview {
 			}
 		}
 	}
-	preview := newPulumiPreview(steps, diagnostics, summary.Get("resourceChanges"))
+	preview, err := newPulumiPreview(steps, diagnostics, summary.Get("resourceChanges"))
+	if err != nil {
+		return nil, err
+	}
 	preview.Failed = preview.Failed || summary.Get("result").Text() == "failed"
 	preview.ListsDoomed = true
-	return preview
+	return preview, nil
 }
 
-func newPulumiPreview(operations []pulumiStep, diagnostics []Value, counts Value) *Preview {
-	p := &Preview{Engine: Pulumi, Partial: !counts.Exists()}
+func newPulumiPreview(operations []pulumiStep, diagnostics []Value, counts Value) (*Preview, error) {
+	p := &Preview{Engine: Pulumi}
 	for _, diagnostic := range diagnostics {
 		if diagnostic.Get("severity").Text() == "error" {
 			p.Failed, p.Errors = true, append(p.Errors, strings.TrimSpace(diagnostic.Get("message").Text()))
 		}
 	}
+	listed := map[string]int{}
+	for i, operation := range operations {
+		if _, isKnown := pulumiAction(operation.op); !isKnown || operation.urn == "" {
+			return nil, fmt.Errorf("step %d lacks a URN or a known operation; make the preview again, or upgrade statemend", i+1)
+		}
+		listed[operation.op]++
+		if id := operation.old.member("id").Text(); id != "" {
+			p.prior = append(p.prior, priorEntry{operation.urn, id})
+		}
+	}
+	lacks := func(op string) bool {
+		count, _ := counts.Get(op).Int()
+		return listed[op] < count
+	}
+	p.Steps = mergeOperations(operations)
+	// A refresh counts what it finds gone as deleted, without such a step.
+	p.Partial = !counts.Exists() || lacks("replace") || lacks("delete") && listed["refresh"] == 0
+	p.ListsUnchanged = !lacks("same")
+	p.ListsDoomed = listed["create-replacement"]+listed["delete-replaced"] > 0
+	return p, nil
+}
+
+// mergeOperations leaves one step for each entry.
+func mergeOperations(operations []pulumiStep) []Step {
 	replaced := map[string]string{} // the id that each replacement deletes
 	for _, operation := range operations {
 		if operation.op == "replace" {
 			replaced[operation.urn] = operation.old.member("id").Text()
 		}
 	}
-	sames, deletes := 0, map[string]int{}
+	var steps []Step
+	position := map[Address]int{}
 	for _, operation := range operations {
-		id := operation.old.member("id").Text()
-		if id != "" {
-			p.prior = append(p.prior, priorEntry{operation.urn, id})
+		if action, _ := pulumiAction(operation.op); action == "" {
+			continue
 		}
-		p.ListsDoomed = p.ListsDoomed || operation.op == "create-replacement" || operation.op == "delete-replaced"
 		step := operation.step()
-		if operation.op == "delete-replaced" {
-			// A replacement's own delete is part of its step. Any other is a twin's.
-			if old, isReplaced := replaced[operation.urn]; isReplaced && old == id {
-				delete(replaced, operation.urn)
-				continue
-			}
-			step.Action = Delete
+		// A replacement's own delete is part of its step. Any other is a twin's.
+		if id, isReplaced := replaced[operation.urn]; isReplaced && operation.op == "delete-replaced" && id == step.ID {
+			delete(replaced, operation.urn)
+			continue
 		}
-		if step.Action == Delete && operation.old.member("delete").Bool() {
-			step.Address = freeAddress(Address{operation.urn, "delete"}, func(a Address) bool { return deletes[a.String()] > 0 })
-			deletes[step.Address.String()]++
+		if operation.op == "delete-replaced" || operation.op == "delete" && operation.old.member("delete").Bool() {
+			step.Address = freeAddress(Address{operation.urn, "delete"}, func(a Address) bool { _, taken := position[a]; return taken })
 		}
-		if step.Action == Same {
-			sames++
-		}
-		if step.Action != "" {
-			p.Steps = append(p.Steps, step)
+		at, seen := position[step.Address]
+		switch {
+		case !seen:
+			position[step.Address], steps = len(steps), append(steps, step)
+		case steps[at].Action == Import && !step.Action.Destroys():
+			step.Action = Import // and the update that follows it
+			steps[at] = step
+		case !steps[at].Action.Destroys():
+			steps[at] = step
 		}
 	}
-	unchanged, _ := counts.Get("same").Int()
-	p.ListsUnchanged = sames >= unchanged
-	return p
+	return steps
 }
 
 func (s pulumiStep) step() Step {
+	action, _ := pulumiAction(s.op)
+	old := Resource{raw: s.old.raw}
+	old.index()
 	step := Step{
-		Address: Address{Name: s.urn}, Provider: s.provider, Action: pulumiAction(s.op),
+		Address: Address{Name: s.urn}, Provider: s.provider, Action: action,
 		Type:   cmp.Or(s.new.member("type").Text(), s.old.member("type").Text(), typeInURN(s.urn)),
 		ID:     cmp.Or(s.old.member("id").Text(), s.new.member("id").Text(), s.new.member("importID").Text()),
 		Before: markSecrets(s.old.member("inputs")), After: markSecrets(s.new.member("inputs")),
@@ -112,8 +144,18 @@ func (s pulumiStep) step() Step {
 	if from := s.old.member("urn").Text(); from != s.urn {
 		step.MovedFrom = from
 	}
-	if step.Action == Delete && s.old.member("retainOnDelete").Bool() {
+	for _, reference := range old.References {
+		step.DependsOn = append(step.DependsOn, reference.To)
+	}
+	if old.Tainted && action == Replace {
+		step.Reason = "replace_because_tainted"
+	}
+	// The engine deletes neither a retained object nor one that it only reads.
+	switch kept := old.external || s.old.member("retainOnDelete").Bool(); {
+	case kept && action == Delete:
 		step.Action = Forget
+	case kept && action == Replace:
+		step.Action = Create
 	}
 	var keys []string
 	for key, diff := range s.detailedDiff.Members() {
@@ -135,14 +177,19 @@ func (s pulumiStep) step() Step {
 }
 
 // pulumiAction is "" for an operation that changes nothing or is part of another.
-func pulumiAction(op string) Action {
+func pulumiAction(op string) (action Action, isKnown bool) {
 	switch op {
 	case "same", "create", "update", "replace", "delete", "import", "read":
-		return Action(op)
+		return Action(op), true
+	case "delete-replaced":
+		return Delete, true
 	case "discard":
-		return Forget
+		return Forget, true
+	case "create-replacement", "read-replacement", "import-replacement", "discard-replaced",
+		"remove-pending-replace", "refresh", "diff", "extend-parameterize":
+		return "", true
 	}
-	return ""
+	return "", false
 }
 
 func typeInURN(name string) string {

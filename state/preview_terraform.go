@@ -3,6 +3,7 @@ package state
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,9 +23,15 @@ func parseTerraformPlan(root Value) (*Preview, error) {
 		Failed:  root.member("errored").Bool(),
 		Partial: string(root.member("complete").raw) == "false" || root.member("deferred_changes").Len() > 0,
 	}
-	declared := map[string]Value{}
+	changes := root.member("resource_changes")
+	if !changes.IsNull() && !changes.IsList() {
+		return nil, errors.New("its resource_changes are not a list, so it is damaged; make it again")
+	}
+	declared, refreshed := map[string]Value{}, map[string]Value{}
 	collectDeclared(p.Config.Get("root_module"), "", declared)
-	for i, change := range root.member("resource_changes").Elements() {
+	p.collectPrior(root.member("prior_state").Get("values", "root_module"), refreshed)
+	providers := maps.Collect(p.Config.Get("provider_config").Members())
+	for i, change := range changes.Elements() {
 		step, err := terraformStep(change)
 		if err != nil {
 			return nil, fmt.Errorf("resource_changes[%d]: %w", i, err)
@@ -32,26 +39,55 @@ func parseTerraformPlan(root Value) (*Preview, error) {
 		if instance, err := ParseInstance(step.Address.Name); err == nil {
 			declaration := declared[instance.Config()]
 			step.Config = declaration.Get("expressions")
-			step.Provider = providerAddress(step.Provider, p.Config.Get("provider_config", declaration.Get("provider_config_key").Text()))
+			step.Provider = providerAddress(step.Provider, providers[declaration.Get("provider_config_key").Text()])
 		}
-		if step.Before.IsObject() {
+		if step.Before.IsObject() && step.Action != Read && step.Action != Import {
 			p.prior = append(p.prior, priorEntry{step.Address.Name, step.ID})
 		}
+		step.DependsOn = refreshed[step.Address.Name].Get("depends_on").Texts()
 		p.Steps = append(p.Steps, step)
 	}
 	for _, drift := range root.member("resource_drift").Elements() {
 		p.prior = append(p.prior, priorEntry{drift.Get("address").Text(), drift.Get("change", "before", "id").Text()})
 	}
-	p.collectPrior(root.member("prior_state").Get("values", "root_module"))
 	p.fromEmpty = p.Config.Exists() && len(p.prior) == 0 && !p.Failed
+	if p.leavesOut(declared, refreshed) {
+		// OpenTofu, and Terraform before 1.8, do not say that a plan was targeted.
+		// One with no step at all only refreshes.
+		p.ListsUnchanged = false
+		p.Partial = p.Partial || len(p.Steps) > 0 && !root.member("complete").Exists()
+	}
 	return p, nil
+}
+
+// leavesOut reports whether a resource that a whole plan would have a step for has none.
+func (p *Preview) leavesOut(declared, refreshed map[string]Value) bool {
+	planned, onlyDestroys := map[string]bool{}, true
+	for _, step := range p.Steps {
+		planned[step.Address.Name], planned[step.MovedFrom] = true, true
+		onlyDestroys = onlyDestroys && (step.Action == Delete || step.Action == Read)
+	}
+	for address := range refreshed {
+		if !planned[address] {
+			return true
+		}
+	}
+	// Of the declarations, only a plain one in the root is sure to have an instance.
+	for address, declaration := range declared {
+		isPlain := declaration.Get("mode").Text() == "managed" && !strings.HasPrefix(address, "module.") &&
+			!declaration.Get("count_expression").Exists() && !declaration.Get("for_each_expression").Exists()
+		if isPlain && !planned[address] && !onlyDestroys {
+			return true
+		}
+	}
+	return false
 }
 
 func terraformStep(entry Value) (Step, error) {
 	change := entry.Get("change")
 	var actions tfjson.Actions
-	if json.Unmarshal(change.Get("actions").raw, &actions) != nil || len(actions) == 0 {
-		return Step{}, errors.New("it has no actions, so the plan is damaged; make it again")
+	if json.Unmarshal(change.Get("actions").raw, &actions) != nil || len(actions) == 0 || !entry.Get("address").IsText() {
+		return Step{}, errors.New("it lacks an address or actions, so the plan is damaged; make it again")
 	}
 	step := Step{
 		Address:   Address{entry.Get("address").Text(), entry.Get("deposed").Text()},
@@ -65,7 +101,12 @@ func terraformStep(entry Value) (Step, error) {
 		MovedFrom: entry.Get("previous_address").Text(),
 	}
 	step.Outputs = step.Before
-	if change.Get("importing").Exists() && !step.Action.Destroys() {
+	switch mode := entry.Get("mode").Text(); {
+	case mode != "" && mode != "managed":
+		step.Action = Read // whatever happens to a data source or an ephemeral resource
+	case step.Action == "":
+		return Step{}, errors.New("its action is not a known one; upgrade statemend")
+	case change.Get("importing").IsObject() && !step.Action.Destroys():
 		step.Action = Import
 	}
 	if paths := change.Get("replace_paths"); paths.IsList() && json.Unmarshal(paths.raw, &step.ReplacePaths) != nil {
@@ -93,8 +134,10 @@ func terraformAction(actions tfjson.Actions) Action {
 		return Read
 	case actions.Forget():
 		return Forget
-	default:
+	case actions.Update():
 		return Update
+	default:
+		return ""
 	}
 }
 
@@ -133,14 +176,16 @@ func collectDeclared(module Value, prefix string, declared map[string]Value) {
 	}
 }
 
-func (p *Preview) collectPrior(module Value) {
+func (p *Preview) collectPrior(module Value, refreshed map[string]Value) {
 	for _, resource := range module.Get("resources").Elements() {
 		if resource.Get("mode").Text() == "managed" {
-			p.prior = append(p.prior, priorEntry{resource.Get("address").Text(), resource.Get("values", "id").Text()})
+			address := resource.Get("address").Text()
+			p.prior = append(p.prior, priorEntry{address, resource.Get("values", "id").Text()})
+			refreshed[address] = resource
 		}
 	}
 	for _, child := range module.Get("child_modules").Elements() {
-		p.collectPrior(child)
+		p.collectPrior(child, refreshed)
 	}
 }
 

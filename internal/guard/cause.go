@@ -1,0 +1,135 @@
+package guard
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/statemend/statemend/aks"
+	"github.com/statemend/statemend/fixes"
+	"github.com/statemend/statemend/state"
+)
+
+// A cause is why something is destroyed, with the safe way to the same end.
+type cause struct {
+	reason, advice, next string
+	cure                 fixes.Cure
+}
+
+func (p *plan) causeOf(l *loss) cause {
+	step := l.step
+	switch {
+	case l.isTwin():
+		return cause{reason: "an earlier replacement left it as a " + p.twinWord(), advice: "Make sure that nothing still runs on it."}
+	case step.Reason == "replace_because_tainted":
+		return cause{
+			reason: "it is tainted", cure: fixes.CureState, next: p.fixCommand("untaint-healthy"),
+			advice: "If Azure reports it as Succeeded, untaint-healthy keeps it. A Failed one is rightly replaced.",
+		}
+	case step.Reason == "replace_by_request":
+		return cause{reason: "-replace asks for it", advice: "Plan again without -replace. For fresh nodes, rotate the pools or upgrade their node image."}
+	case step.Reason == "replace_by_triggers":
+		return cause{reason: "its replace_triggered_by fires", advice: "Undo the change that it watches, or take that out of replace_triggered_by."}
+	case step.Action == state.Replace:
+		return p.replacementCause(l)
+	}
+	if heir := p.heirOf(l); heir != "" {
+		return cause{
+			reason: "its address changed to " + heir, cure: fixes.CureState, next: p.fixCommand("follow-rename"),
+			advice: "Move the entry to its new address with follow-rename, a moved block or a Pulumi alias. Nothing in Azure then changes.",
+		}
+	}
+	reason := "the program no longer declares it, or the stack is being destroyed"
+	if strings.HasPrefix(step.Reason, "delete_because_") {
+		reason = "the configuration no longer declares it at this address"
+	}
+	return cause{reason: reason, advice: "Declare it again. To stop managing it without deleting it, take it out of the state with `statemend edit rm`."}
+}
+
+// heirOf is the address at which the plan creates the very resource that it deletes.
+func (p *plan) heirOf(l *loss) string {
+	c := p.byID[l.id.WithPool("").Key()]
+	if c == nil {
+		return ""
+	}
+	if l.isCluster() && action(c.Object) == state.Create {
+		return c.Address.Name
+	}
+	for _, pool := range c.pools {
+		if !pool.Inline && action(pool.Object) == state.Create && pool.ID.Is(l.id) {
+			return pool.Address.Name
+		}
+	}
+	return ""
+}
+
+func (p *plan) replacementCause(l *loss) cause {
+	o, paths := p.objects[l.step], l.step.ReplacePaths
+	if len(paths) == 0 {
+		return cause{
+			reason: "of --replace, replaceOnChanges or a resource that it depends on; the plan names no field",
+			advice: "Look for what else the plan replaces, and for a changed provider.",
+		}
+	}
+	var names []string
+	for _, path := range paths {
+		names = append(names, path.String())
+	}
+	c := cause{reason: listing(names) + " cannot change in place"}
+	every := func(holds func(state.Path) bool) bool {
+		return !slices.ContainsFunc(paths, func(path state.Path) bool { return !holds(path) })
+	}
+	isInline := every(func(path state.Path) bool { return len(path) > 0 && path[0].Key() == o.Wanted.InlineKey() })
+	switch {
+	case every(func(path state.Path) bool { return differsInCase(l.step.Before.At(path), l.step.After.At(path)) }):
+		c.advice, c.cure, c.next = "Only the letter case differs. Spell it alike in the state and the program.", fixes.CureState, p.fixCommand("normalize-ids")
+	case isInline && o.Provider == aks.Native && isReordered(o):
+		c.advice = "The stored inline pools are not in the program's order, so each is compared with another. Restore the order in the state."
+		c.cure, c.next = fixes.CureState, p.fixCommand("reorder-pool-profiles")
+	case every(func(path state.Path) bool { return dropsInjected(l.step, path) }):
+		c.advice, c.next = "Azure set that value by itself. Declare it in the program.", p.command("plan", "--fix", "declare-injected-values")
+	case isInline && o.Provider.WrapsAzureRM() && !first(o.Outputs.Inline()).Is(aks.Name, first(o.Wanted.Inline()).Text(aks.Name)):
+		c.advice = "If the default pool was swapped in Azure, name the survivor with repoint-system-pool. " +
+			"To rename it, create the new system pool first, and then point the cluster at it in the same way."
+		c.next = p.fixCommand("repoint-system-pool")
+	case isInline || l.isPool():
+		c.advice = "Undo the change. " + safePoolChange(o.Provider)
+	default:
+		c.advice = "Undo the change. If it is needed, create a second cluster beside this one, and move the workloads first."
+	}
+	return c
+}
+
+func safePoolChange(provider aks.Provider) string {
+	const newPool = "a new pool with the new settings as a resource of its own, move the workloads, and then remove the old one."
+	if !provider.WrapsAzureRM() {
+		return "Add " + newPool
+	}
+	return "Have the pool rotated by setting " + provider.Spell("temporary_name_for_rotation") +
+		", where the provider can do that for the field. Or add " + newPool
+}
+
+func differsInCase(before, after state.Value) bool {
+	return before.Text() != after.Text() && strings.EqualFold(before.Text(), after.Text())
+}
+
+// isReordered reports whether a pool that is both stored and wanted has moved in the list.
+func isReordered(o aks.Object) bool {
+	stored := o.Inputs.Inline()
+	for i, wanted := range o.Wanted.Inline() {
+		at := slices.IndexFunc(stored, func(pool aks.Props) bool { return pool.Is(aks.Name, wanted.Text(aks.Name)) })
+		if at >= 0 && at != i {
+			return true
+		}
+	}
+	return false
+}
+
+// dropsInjected reports whether a change only takes away what AKS gives a spot pool.
+func dropsInjected(step *state.Step, path state.Path) bool {
+	before, after := essence(step.Before.At(path)), essence(step.After.At(path))
+	name := strings.ToLower(path.String())
+	if strings.Contains(name, "eviction") || strings.Contains(name, aks.SpotLabel) {
+		return before != "" && after == ""
+	}
+	return strings.Contains(before, aks.SpotLabel) && !strings.Contains(after, aks.SpotLabel)
+}

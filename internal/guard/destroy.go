@@ -1,0 +1,137 @@
+package guard
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/statemend/statemend/aks"
+	"github.com/statemend/statemend/fixes"
+	"github.com/statemend/statemend/state"
+)
+
+func clusterDestroyed() Rule {
+	return Rule{
+		Name: "cluster-destroyed", Title: "a cluster is deleted or replaced", check: checkClusterLosses,
+		Signatures: []fixes.Signature{{
+			Pattern: `azurerm_kubernetes_cluster\.\S+ (is tainted, so )?(must be replaced|will be (destroyed|replaced))|` +
+				`:(ManagedCluster|KubernetesCluster):? (\S+ )?\(?(replac|delet)`,
+			Cause: "The run deletes or replaces the whole cluster.", Cure: fixes.CureProgram,
+		}},
+	}
+}
+
+func poolDestroyed() Rule {
+	return Rule{
+		Name: "pool-destroyed", Title: "a pool is deleted or replaced", check: checkPoolLosses,
+		Signatures: []fixes.Signature{{
+			Pattern: `_node_pool\.\S+ (is tainted, so )?must be replaced|:(AgentPool|KubernetesClusterNodePool):? (\S+ )?\(?replac`,
+			Cause:   "The run replaces a pool, which evicts all that runs on it.", Cure: fixes.CureProgram,
+		}},
+	}
+}
+
+func checkClusterLosses(p *plan) (findings []fixes.Finding) {
+	for _, l := range p.losses {
+		switch {
+		case l.survivor != "":
+		case l.isCluster():
+			finding := p.lossFinding(l, fixes.Error)
+			finding.Evidence = append(finding.Evidence, p.collateral(l)...)
+			findings = append(findings, l.verdict(finding))
+		case l.isGroup():
+			if names := p.keptIn(l.id); len(names) > 0 {
+				findings = append(findings, l.verdict(fixes.Finding{
+					Severity: fixes.Error,
+					Summary:  fmt.Sprintf("the plan %s resource group %s, and with it cluster %s", l.verb(), l.id.Group, listing(names)),
+					Evidence: replacingChanges(l.step), Advice: "Keep the resource group as it is: Azure deletes all that a group holds.",
+				}))
+			}
+		}
+	}
+	return findings
+}
+
+// keptIn names the clusters in a resource group that have no loss of their own.
+func (p *plan) keptIn(group aks.ID) (names []string) {
+	for _, c := range p.clusters {
+		isInside := group.Is(aks.ID{Subscription: c.ID.Subscription, Group: c.ID.Group})
+		if isInside && p.clusterLoss[c.ID.Key()] == nil && !creates(c.Object) {
+			names = append(names, c.ID.Cluster)
+		}
+	}
+	return names
+}
+
+func checkPoolLosses(p *plan) (findings []fixes.Finding) {
+	for _, l := range p.losses {
+		if l.isPool() && l.survivor == "" && p.clusterLoss[l.id.WithPool("").Key()] == nil {
+			findings = append(findings, l.verdict(p.lossFinding(l, fixes.Warning)))
+		}
+	}
+	return findings
+}
+
+func (p *plan) lossFinding(l *loss, severity fixes.Severity) fixes.Finding {
+	c := p.causeOf(l)
+	finding := fixes.Finding{
+		Severity: severity, Cure: c.cure, Advice: c.advice, Next: c.next, Evidence: replacingChanges(l.step),
+		Summary: fmt.Sprintf("the plan %s %s, because %s", l.verb(), l.id.Describe(), c.reason),
+	}
+	if l.unlisted {
+		finding.Evidence = append(finding.Evidence, unlistedEvidence)
+	}
+	return finding
+}
+
+func replacingChanges(step *state.Step) (changes []string) {
+	for _, path := range step.ReplacePaths {
+		changes = append(changes, change(path, firstSet(step.Before.At(path), step.Outputs.At(path)), step.After.At(path)))
+	}
+	return changes
+}
+
+// collateral says what else is lost with a cluster.
+func (p *plan) collateral(l *loss) []string {
+	evidence := []string{"all that runs in the cluster goes with it, as do the disks and addresses in its node resource group"}
+	if pools := p.poolNames(l); len(pools) > 0 {
+		evidence = append(evidence, "its pools go with it: "+listing(pools))
+	}
+	var destroyed, stranded []string
+	for _, step := range p.dependentsOf(l.step) {
+		name := step.Address.String()
+		if p.Preview.Engine == state.Pulumi {
+			name = step.Address.Short()
+		}
+		if step.Action.Destroys() {
+			destroyed = append(destroyed, name)
+		} else if step.Action == state.Same || step.Action == state.Update {
+			stranded = append(stranded, name)
+		}
+	}
+	if len(destroyed) > 0 {
+		evidence = append(evidence, "deleted or replaced with it: "+listing(destroyed))
+	}
+	if len(stranded) > 0 {
+		evidence = append(evidence, "depending on it, and not made again: "+listing(stranded))
+	}
+	return evidence
+}
+
+func (p *plan) poolNames(l *loss) (names []string) {
+	for _, props := range p.objects[l.step].Outputs.Inline() {
+		names = append(names, props.Text(aks.Name))
+	}
+	if c := p.byID[l.id.Key()]; c != nil {
+		for _, live := range c.live.Pools {
+			names = append(names, live.Text(aks.Name))
+		}
+		for _, pool := range c.pools {
+			if !pool.Inline && action(pool.Object) != state.Create {
+				names = append(names, pool.ID.Pool)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.CompactFunc(names, strings.EqualFold), func(name string) bool { return name == "" })
+}

@@ -1,0 +1,65 @@
+package guard
+
+import (
+	"fmt"
+
+	"github.com/statemend/statemend/fixes"
+	"github.com/statemend/statemend/state"
+)
+
+func hiddenDelete() Rule {
+	return Rule{Name: "hidden-delete", Title: "a delete takes a resource that another entry still owns", check: checkHiddenDeletes}
+}
+
+func checkHiddenDeletes(p *plan) (findings []fixes.Finding) {
+	for _, l := range p.losses {
+		switch {
+		case l.survivor != "":
+			findings = append(findings, l.verdict(p.hiddenDeleteOf(l)))
+		case l.isTwin() && p.Doc == nil && !p.Preview.ListsUnchanged && p.Preview.Step(state.Address{Name: l.step.Address.Name}) == nil:
+			findings = append(findings, fixes.Finding{
+				Resource: l.step.Address, Severity: fixes.Note, Cure: fixes.CureState, Next: wholePreview,
+				Summary: "not checked: whether this pending delete has the id of the living resource, which takes the state (--state or --dir) or --show-sames",
+			})
+		}
+	}
+	if p.Doc == nil && !p.Preview.ListsDoomed {
+		findings = append(findings, fixes.Finding{
+			Severity: fixes.Note, Cure: fixes.CureState,
+			Summary: "not checked: pending deletes, which a Pulumi preview can leave out; give the state with --state or --dir",
+		})
+	}
+	return findings
+}
+
+func (p *plan) hiddenDeleteOf(l *loss) fixes.Finding {
+	victim := "resource"
+	if l.id.Cluster != "" {
+		victim = l.id.Describe()
+	}
+	finding := fixes.Finding{
+		Severity: fixes.Error, Cure: fixes.CureState,
+		Evidence: []string{"it has the same id as " + l.survivor + ", which the plan keeps"},
+		Advice:   "Drop the duplicate from the state, which deletes nothing in Azure.",
+	}
+	if !l.isTwin() {
+		finding.Summary = fmt.Sprintf("deleting this second owner deletes the living %s", victim)
+		finding.Next = p.command("edit", "rm", l.step.Address.String(), "--out", "fix.patch")
+		return finding
+	}
+	finding.Summary = fmt.Sprintf("deleting this %s deletes the living %s", p.twinWord(), victim)
+	finding.Next = p.fixCommand("drop-duplicate-delete")
+	if l.unlisted {
+		finding.Evidence = append(finding.Evidence, unlistedEvidence)
+	}
+	return finding
+}
+
+const unlistedEvidence = "the preview does not show this delete, but the state holds it and the update will run it"
+
+func (p *plan) twinWord() string {
+	if p.Preview.Engine == state.Pulumi {
+		return "pending-delete copy"
+	}
+	return "deposed object"
+}

@@ -1,0 +1,32 @@
+package guard
+
+import (
+	"github.com/statemend/statemend/fixes"
+	"github.com/statemend/statemend/state"
+)
+
+func incompletePlan() Rule {
+	return Rule{Name: "incomplete-plan", Title: "the plan failed, or leaves resources out", check: checkComplete}
+}
+
+func checkComplete(p *plan) []fixes.Finding {
+	finding := fixes.Finding{Severity: fixes.Error}
+	switch {
+	case p.Preview.Failed:
+		// The engine's own words can quote a secret.
+		finding.Summary = "the plan failed, so it does not show all that an apply would do"
+		finding.Advice = "Save the output of the failed plan as plan.log, and have it explained."
+		finding.Next = "statemend explain plan.log"
+	case !p.Preview.Partial:
+		return nil
+	case p.Preview.Engine == state.Pulumi:
+		finding.Summary = "the preview is partial: its steps or its summary are cut short"
+		finding.Next = wholePreview
+	default:
+		finding.Summary = "the plan is partial: it leaves resources out or defers them"
+		finding.Advice = "Plan again without -target or -exclude."
+	}
+	return []fixes.Finding{finding}
+}
+
+const wholePreview = "pulumi preview --json --show-sames --show-replacement-steps | statemend guard -"

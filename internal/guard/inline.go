@@ -1,0 +1,72 @@
+package guard
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/statemend/statemend/aks"
+	"github.com/statemend/statemend/fixes"
+	"github.com/statemend/statemend/state"
+)
+
+func inlinePoolAdded() Rule {
+	return Rule{
+		Name: "inline-pool-added", Title: "a pool is added through the cluster's inline list", check: eachCluster(checkInlineAdditions),
+		Signatures: []fixes.Signature{{
+			Pattern: `new agent pool was introduced|pool update via managed cluster not allowed`, Cure: fixes.CureProgram,
+			Cause: "The inline list names a pool that Azure does not have, and a cluster's update cannot add one: declare it as a resource of its own.",
+		}},
+	}
+}
+
+func checkInlineAdditions(p *plan, c *cluster) (findings []fixes.Finding) {
+	if c.Provider.WrapsAzureRM() || !updates(c.Object) {
+		return nil
+	}
+	findings = unknownList(c.Object)
+	for _, pool := range c.pools {
+		if !pool.Inline || !pool.Wanted.Exists() {
+			continue
+		}
+		findings = append(findings, unknown(pool.Object, aks.Name, "whether the cluster has that pool")...)
+		if pool.ID.Pool == "" || c.has(pool) {
+			continue
+		}
+		finding := fixes.Finding{
+			Resource: c.Address, Severity: fixes.Error,
+			Summary: fmt.Sprintf("%s is in %s but not in %s, and a cluster's update cannot add a pool", title(pool.Object), c.Wanted.InlineKey(), title(c.Object)),
+			Advice:  "Take it out of the list, and declare it as a resource of its own.",
+		}
+		if pool.Inputs.Exists() {
+			finding.Advice = "It was deleted in Azure, and the stored list still has it. Point the list at the surviving system pool."
+			finding.Cure, finding.Next = fixes.CureBoth, p.fixCommand("repoint-system-pool")
+		}
+		if !c.live.AllPools {
+			finding.Evidence = []string{c.unseen()}
+		}
+		findings = append(findings, finding)
+	}
+	return findings
+}
+
+// has reports whether an inline pool exists, by Azure's word or else the state's.
+func (c *cluster) has(inline pool) bool {
+	if _, presence := c.live.Pool(inline.ID.Pool); presence != aks.Unknown {
+		return presence == aks.Present
+	}
+	isRecorded := inline.Outputs.Exists() || inline.Inputs.Exists() && len(c.Outputs.Inline()) == 0
+	return isRecorded || slices.ContainsFunc(c.pools, func(other pool) bool {
+		return !other.Inline && other.ID.Is(inline.ID) && action(other.Object) != state.Create
+	})
+}
+
+// unknownList is the note for an inline list that the plan does not show, or nothing.
+func unknownList(c aks.Object) []fixes.Finding {
+	if list := c.Wanted.Value.Get(c.Wanted.InlineKey()); !list.IsUnknown() && !list.IsSecret() {
+		return nil
+	}
+	return []fixes.Finding{{
+		Resource: c.Address, Severity: fixes.Note,
+		Summary: fmt.Sprintf("%s of %s is unknown; not checked: its inline pools", c.Wanted.InlineKey(), title(c)),
+	}}
+}

@@ -1,0 +1,179 @@
+package guard
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/statemend/statemend/aks"
+	"github.com/statemend/statemend/state"
+)
+
+// A loss is an Azure resource that applying the plan would delete.
+type loss struct {
+	// step is made up for a pending delete that only the state shows.
+	step *state.Step
+	// id is that of the cluster, pool or resource group, and otherwise zero.
+	id aks.ID
+	// survivor is another entry that names the same resource and expects it to live on.
+	survivor string
+	// unlisted is whether the preview leaves the delete out.
+	unlisted, allowed bool
+}
+
+func (l *loss) isTwin() bool    { return l.step.Address.Variant != "" }
+func (l *loss) isPool() bool    { return l.id.Pool != "" }
+func (l *loss) isCluster() bool { return l.id.Cluster != "" && !l.isPool() }
+func (l *loss) isGroup() bool   { return l.id.Group != "" && l.id.Cluster == "" }
+
+func (l *loss) verb() string {
+	if l.step.Action == state.Replace {
+		return "replaces"
+	}
+	return "deletes"
+}
+
+func (p *plan) findLosses() {
+	listed := map[[2]string]bool{}
+	for i := range p.Preview.Steps {
+		step := &p.Preview.Steps[i]
+		if step.Address.Variant != "" {
+			listed[[2]string{step.Address.Name, step.ID}] = true
+		}
+		if step.Action.Destroys() && !p.isGoneAlready(step) {
+			p.addLoss(&loss{step: step}, p.objects[step])
+		}
+	}
+	// Terraform's plan is the better witness: it leaves out what its refresh found gone.
+	if p.Doc != nil && p.Doc.Engine() == state.Pulumi {
+		for _, r := range p.Doc.Resources() {
+			if r.Doomed && r.Managed && !listed[[2]string{r.Address.Name, r.ID}] && !r.Entry().Get("retainOnDelete").Bool() {
+				step := &state.Step{Address: r.Address, Type: r.Type, Action: state.Delete, ID: r.ID}
+				p.addLoss(&loss{step: step, unlisted: true}, aks.Object{})
+			}
+		}
+	}
+	p.clusterLoss, p.deleted = map[string]*loss{}, map[string]*loss{}
+	survivors := p.survivors()
+	for _, l := range p.losses {
+		if l.isTwin() || l.step.Action == state.Delete && l.id.Cluster != "" {
+			l.survivor = survivors[strings.ToLower(l.step.ID)]
+		}
+		if l.step.Action == state.Delete {
+			p.deleted[l.id.Key()] = l
+		}
+		if l.isCluster() && l.survivor == "" {
+			p.clusterLoss[l.id.Key()] = l
+		}
+	}
+}
+
+// isGoneAlready tells the second half of a Pulumi replacement that was interrupted.
+func (p *plan) isGoneAlready(step *state.Step) bool {
+	if p.Doc == nil {
+		return false
+	}
+	r := p.Doc.Find(step.Address)
+	return r != nil && r.PendingReplacement
+}
+
+func (p *plan) addLoss(l *loss, o aks.Object) {
+	if !ownsByID(l.step.Type) {
+		return
+	}
+	id, isAKS := aks.ParseID(l.step.ID)
+	group, isAzure := aks.GroupAbove(l.step.ID)
+	switch {
+	case isAKS && (o.Step != nil || l.isTwin() || strings.HasPrefix(l.step.Type, "azure-n")):
+		l.id = id
+	case o.Step != nil:
+		// A cluster whose id is missing or secret is lost all the same.
+		l.id = aks.ID{Cluster: orAddress(o.ID.Cluster, o)}
+		if o.IsPool {
+			l.id.Pool = orAddress(o.ID.Pool, o)
+		}
+	case isAzure && strings.EqualFold(group.String(), l.step.ID):
+		l.id = group
+	case !isAzure:
+		return
+	}
+	p.losses = append(p.losses, l)
+}
+
+func orAddress(name string, o aks.Object) string {
+	if name == "" {
+		return o.Address.Short()
+	}
+	return name
+}
+
+// ownsByID is false for the types that borrow the id of another resource, which their deletion leaves alone.
+func ownsByID(typ string) bool {
+	return typ == "azapi_resource" || strings.HasPrefix(typ, "azure") && !strings.HasSuffix(strings.ToLower(typ), "association")
+}
+
+// survivors has, by lower-case id, a living entry that the plan keeps.
+func (p *plan) survivors() map[string]string {
+	survivors := map[string]string{}
+	keep := func(id, typ string, address state.Address) {
+		if id != "" && ownsByID(typ) && address.Variant == "" {
+			survivors[strings.ToLower(id)] = address.Name
+		}
+	}
+	if p.Doc != nil {
+		for _, r := range p.Doc.Resources() {
+			if r.Managed && !r.PendingReplacement && p.isUntouched(r.Address) {
+				keep(r.ID, r.Type, r.Address)
+			}
+		}
+	}
+	for _, step := range p.Preview.Steps {
+		if slices.Contains([]state.Action{state.Same, state.Update, state.Import}, step.Action) {
+			keep(step.ID, step.Type, step.Address)
+		}
+	}
+	for _, c := range p.clusters {
+		for _, pool := range c.pools {
+			if _, isKept := survivors[c.ID.Key()]; isKept && pool.Inline && pool.staysInline() {
+				survivors[pool.ID.Key()] = "the inline pool of " + c.Address.Name
+			}
+		}
+	}
+	return survivors
+}
+
+// isUntouched reports whether an entry has no step because Pulumi leaves out what does not change.
+func (p *plan) isUntouched(address state.Address) bool {
+	return p.Preview.Engine == state.Pulumi && p.Preview.Step(address) == nil && !p.moved[address.Name]
+}
+
+// staysInline reports whether the cluster still lists an inline pool after the plan.
+func (p pool) staysInline() bool { return p.Step == nil || p.Wanted.Exists() }
+
+// referent is how other steps' DependsOn name a step.
+func referent(address state.Address) string {
+	if instance, err := state.ParseInstance(address.Name); err == nil {
+		return instance.Config()
+	}
+	return address.Name
+}
+
+// dependentsOf returns the steps that depend on one, directly or not.
+func (p *plan) dependentsOf(origin *state.Step) []*state.Step {
+	if p.dependents == nil {
+		p.dependents = map[string][]*state.Step{}
+		for i, step := range p.Preview.Steps {
+			for _, name := range step.DependsOn {
+				p.dependents[name] = append(p.dependents[name], &p.Preview.Steps[i])
+			}
+		}
+	}
+	found, seen := []*state.Step{origin}, map[*state.Step]bool{origin: true}
+	for i := 0; i < len(found); i++ {
+		for _, step := range p.dependents[referent(found[i].Address)] {
+			if !seen[step] {
+				seen[step], found = true, append(found, step)
+			}
+		}
+	}
+	return found[1:]
+}

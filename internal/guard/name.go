@@ -1,0 +1,49 @@
+package guard
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/statemend/statemend/aks"
+	"github.com/statemend/statemend/fixes"
+)
+
+func invalidPoolName() Rule {
+	return Rule{
+		Name: "invalid-pool-name", Title: "a new pool has a name that AKS does not accept", check: eachPool(checkPoolName),
+		Signatures: []fixes.Signature{{
+			Pattern: `agentPool(Profile\.)?name'? is (invalid|too long)|pool names? (must|can ?not be longer)|must (start|begin) with a lowercase letter`,
+			Cause:   "A pool's name is a lower-case letter and up to 11 more letters or digits, and at most 6 in all for Windows.", Cure: fixes.CureProgram,
+		}},
+	}
+}
+
+var poolName = regexp.MustCompile(`^[a-z][a-z0-9]*$`)
+
+func checkPoolName(_ *plan, _ *cluster, pool pool) (findings []fixes.Finding) {
+	longest := 12
+	if is(pool.after(aks.OSType), "Windows") {
+		longest = 6
+	}
+	check := func(what, name string) {
+		if name != "" && (!poolName.MatchString(name) || len(name) > longest) {
+			findings = append(findings, fixes.Finding{
+				Resource: pool.Address, Severity: fixes.Error, Summary: fmt.Sprintf("%s %.64q is not valid", what, name),
+				Advice: fmt.Sprintf("Use at most %d lower-case letters and digits, starting with a letter.", longest),
+			})
+		}
+	}
+	if pool.isNew || pool.Inline && !pool.Outputs.Is(aks.Name, pool.ID.Pool) {
+		check("the pool name", pool.ID.Pool)
+	}
+	if pool.isNew && pool.ID.Pool == "" {
+		findings = append(findings, fixes.Finding{
+			Resource: pool.Address, Severity: fixes.Note,
+			Summary: "the name of a new pool is unknown; not checked: whether it is valid and free",
+		})
+	}
+	if !pool.isNew && sets(pool.Object, aks.RotationName) {
+		check(pool.Wanted.Key(aks.RotationName), pool.Wanted.Text(aks.RotationName))
+	}
+	return findings
+}
