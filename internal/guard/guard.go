@@ -51,7 +51,7 @@ type Evidence struct {
 	Flags []string
 }
 
-// Judge returns the findings of every rule: refusals, then warnings, then notes.
+// Judge returns the findings of every rule. A refusal is an error.
 func Judge(evidence Evidence) []fixes.Finding {
 	p := newPlan(evidence)
 	var findings []fixes.Finding
@@ -61,19 +61,16 @@ func Judge(evidence Evidence) []fixes.Finding {
 			findings = append(findings, finding)
 		}
 	}
-	order := []fixes.Severity{fixes.Error, fixes.Warning, fixes.Note}
-	slices.SortStableFunc(findings, func(a, b fixes.Finding) int {
-		return slices.Index(order, a.Severity) - slices.Index(order, b.Severity)
-	})
 	return findings
 }
 
-// Requests names the clusters in which a plan changes something. No rule asks Azure about another.
+// Requests names the clusters in which a plan changes something. No rule asks
+// Azure about another. An id lacks its subscription if nothing shows that.
 func Requests(doc *state.Document, preview *state.Preview) []aks.Request {
 	var requests []aks.Request
 	for _, c := range aks.Clusters(doc, preview) {
 		changes := slices.ContainsFunc(c.Planned, func(o aks.Object) bool { return o.Step.Action != state.Same })
-		if changes && c.Known() {
+		if changes && c.ID.Group != "" && c.ID.Cluster != "" {
 			requests = append(requests, aks.Request{ID: c.ID})
 		}
 	}

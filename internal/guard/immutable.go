@@ -85,7 +85,7 @@ func (p pool) alters(field aks.Field) bool {
 		return false // only Terraform plans the removal of what the program omits
 	case field == aks.Priority:
 		return is(wanted, "Spot") != is(actual, "Spot")
-	case wanted.IsObject() && same(wanted, p.Inputs.Get(field)):
+	case wanted.IsObject() && same(wanted, recorded(p.Object, field)):
 		return false // Azure fills in the rest of an object
 	}
 	return !same(wanted, actual)

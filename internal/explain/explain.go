@@ -1,0 +1,219 @@
+// Package explain turns a failed run's output into findings. It never repeats
+// a line of the log, which can quote any secret.
+package explain
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/statemend/statemend/fixes"
+	"github.com/statemend/statemend/internal/guard"
+	"github.com/statemend/statemend/internal/input"
+	"github.com/statemend/statemend/internal/shell"
+	"github.com/statemend/statemend/state"
+)
+
+// Unrecognised is the Fix of the note for an error that no signature matches.
+const Unrecognised = "unrecognised"
+
+// An Explanation is what a log says, before any state confirms it.
+type Explanation struct {
+	guesses []guess
+}
+
+// A guess is one reading of one message.
+type guess struct {
+	fixes.Finding
+	message message
+	isFix   bool
+}
+
+// A rank settles which signatures speak when several match a message.
+type rank int
+
+const (
+	specific  rank = iota // always
+	predicted             // a guard rule's: unless a fix says what to change in the program
+	vague                 // only when nothing else does
+)
+
+type matcher struct {
+	Known
+	pattern *regexp.Regexp
+	rank    rank
+	isFix   bool
+}
+
+// Read explains a log, in any of the forms that package input reads. flags select
+// the state and evidence again, for printed commands.
+func Read(data []byte, catalogue []fixes.Fix, flags []string) (*Explanation, error) {
+	text, err := input.Text(data)
+	if err != nil {
+		return nil, err
+	}
+	log := strings.ToValidUTF8(string(text), "\ufffd")
+	if strings.TrimSpace(log) == "" {
+		return nil, errors.New("it is empty; the engines print errors to standard error, so capture that too, with 2>&1")
+	}
+	matchers, err := compile(catalogue, flags)
+	if err != nil {
+		return nil, err
+	}
+	e, engine := &Explanation{}, engineOf(log)
+	for _, m := range relevant(readMessages(log)) {
+		e.add(m, matching(matchers, m), engine)
+	}
+	e.prune()
+	return e, nil
+}
+
+func compile(catalogue []fixes.Fix, flags []string) ([]matcher, error) {
+	command := func(words ...string) string { return shell.Join(slices.Concat([]string{"statemend"}, words, flags)...) }
+	var matchers []matcher
+	for _, fix := range catalogue {
+		for _, signature := range fix.Signatures {
+			next := command("plan", "--fix", fix.Name)
+			if signature.Cure == fixes.CureState || signature.Cure == fixes.CureBoth {
+				next = command("plan", "--fix", fix.Name, "--out", "fix.patch")
+			}
+			advice := fmt.Sprintf("`statemend fixes %s` describes the cure.", fix.Name)
+			matchers = append(matchers, matcher{Known: Known{Name: fix.Name, Signature: signature, Advice: advice, Next: next}, isFix: true})
+		}
+	}
+	for _, rule := range guard.Rules() {
+		for _, signature := range rule.Signatures {
+			const advice = "Change the program, and have the next plan judged before it is applied."
+			matchers = append(matchers, matcher{Known: Known{Name: rule.Name, Signature: signature, Advice: advice, Next: command("guard")}, rank: predicted})
+		}
+	}
+	for _, known := range Uncured() {
+		m := matcher{Known: known}
+		if known.Vague {
+			m.rank = vague
+		}
+		if known.Next == diagnose {
+			m.Next = command("diagnose")
+		}
+		matchers = append(matchers, m)
+	}
+	for i, m := range matchers {
+		var err error
+		if matchers[i].pattern, err = regexp.Compile("(?i)" + m.Pattern); err != nil {
+			return nil, fmt.Errorf("a signature of %s is not a regular expression: %w", m.Name, err)
+		}
+	}
+	return matchers, nil
+}
+
+var (
+	failedPlan     = regexp.MustCompile(`but then encountered a problem`)
+	plannedCluster = regexp.MustCompile(`azurerm_kubernetes_cluster\.\S+ (will be created|must be replaced)`)
+	workload       = regexp.MustCompile(`^(module\.\S+\.)?(data\.)?(kubernetes|helm|kubectl)_`)
+)
+
+// relevant drops the prose around errors, and spells out what a failed plan implies.
+func relevant(messages []message) []message {
+	says := func(pattern *regexp.Regexp) bool {
+		return slices.ContainsFunc(messages, func(m message) bool { return m.level < warning && pattern.MatchString(m.text) })
+	}
+	if !slices.ContainsFunc(messages, func(m message) bool { return m.level == failure }) {
+		return messages
+	}
+	// With its cluster yet to be made, a provider asks whatever answers on localhost, so the words are anyone's.
+	if says(failedPlan) && says(plannedCluster) {
+		for i, m := range messages {
+			if m.level == failure && workload.MatchString(m.resource) {
+				messages[i].text += " Kubernetes cluster unreachable"
+			}
+		}
+	}
+	return slices.DeleteFunc(messages, func(m message) bool { return m.level == prose && m.resource == "" })
+}
+
+// matching returns, once for each name, the signatures that have something to say of a message.
+func matching(matchers []matcher, m message) (found []matcher) {
+	for _, candidate := range matchers {
+		isSaid := slices.ContainsFunc(found, func(other matcher) bool {
+			return other.Name == candidate.Name || candidate.rank == predicted && other.isFix && other.Cure == fixes.CureProgram
+		})
+		// A plan's lines hold the user's own text, in which only a fix or a rule has anything to find.
+		isApt := m.level != planned || candidate.isFix || candidate.rank == predicted
+		if !isSaid && isApt && candidate.pattern.MatchString(m.text) {
+			found = append(found, candidate)
+		}
+	}
+	if firm := slices.DeleteFunc(slices.Clone(found), func(m matcher) bool { return m.rank == vague }); len(firm) > 0 {
+		return firm
+	}
+	return found[:min(len(found), 1)]
+}
+
+// summaries only say that something else failed.
+var summaries = regexp.MustCompile(`(?i)^error: ((update|preview|refresh|destroy) failed|\d+ errors? occurred:?$|Process completed with exit code|` +
+	`(Terraform|OpenTofu) exited with code|exit status \d|one or more errors occurred|an unhandled error occurred: Program exited)`)
+
+func (e *Explanation) add(m message, matchers []matcher, engine string) {
+	finding := fixes.Finding{Resource: state.Address{Name: m.resource}, Severity: fixes.Error}
+	if m.level == planned || m.level == warning {
+		finding.Severity = fixes.Warning
+	}
+	for _, matcher := range matchers {
+		finding.Fix, finding.Cure, finding.Summary, finding.Evidence = matcher.Name, matcher.Cure, matcher.Cause, m.evidence()
+		finding.Advice, finding.Next = matcher.Advice, matcher.Next
+		if !matcher.isFix && !strings.HasPrefix(matcher.Next, "statemend ") {
+			finding.Next = m.fill(matcher.Next, engine)
+		}
+		e.guesses = append(e.guesses, guess{finding, m, matcher.isFix})
+	}
+	if len(matchers) == 0 && m.level == failure && !summaries.MatchString(m.text) {
+		e.guesses = append(e.guesses, guess{Finding: unrecognised(m.resource, "statemend does not know this error", m.evidence()), message: m})
+	}
+}
+
+func unrecognised(resource, summary string, evidence []string) fixes.Finding {
+	return fixes.Finding{
+		Fix: Unrecognised, Resource: state.Address{Name: resource}, Severity: fixes.Note, Cure: fixes.CureProgram,
+		Summary: summary, Evidence: evidence, Advice: "A diagnosis may still find the cause.", Next: diagnose,
+	}
+}
+
+// prune ranks the guesses, and drops what the engines say twice and what a resource's own error makes moot.
+func (e *Explanation) prune() {
+	order := []fixes.Severity{fixes.Error, fixes.Warning, fixes.Note}
+	slices.SortStableFunc(e.guesses, func(a, b guess) int {
+		return cmp.Compare(slices.Index(order, a.Severity), slices.Index(order, b.Severity))
+	})
+	type key struct{ fix, resource string }
+	explained, seen := map[string]bool{}, map[key]bool{}
+	for _, g := range e.guesses {
+		if g.Severity == fixes.Error && g.message.resource != "" {
+			explained[shortName(g.message.resource)] = true
+		}
+	}
+	e.guesses = slices.DeleteFunc(e.guesses, func(g guess) bool {
+		k := key{g.Fix, g.message.resource}
+		if k.resource == "" {
+			k.resource = g.message.subject().Key()
+		}
+		isMoot := (g.message.level == planned || g.Fix == Unrecognised) && explained[shortName(k.resource)]
+		isRepeated := seen[k]
+		seen[k] = true
+		return isMoot || isRepeated
+	})
+}
+
+// Findings are the guesses, the gravest first. There is always one.
+func (e *Explanation) Findings() []fixes.Finding {
+	var findings []fixes.Finding
+	for _, g := range e.guesses {
+		findings = append(findings, g.Finding)
+	}
+	if findings == nil {
+		return []fixes.Finding{unrecognised("", "the log holds no error that statemend knows", nil)}
+	}
+	return findings
+}

@@ -1,0 +1,50 @@
+package explain
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	// Colours, as terminals get them, as a log viewer spells them, and in Pulumi's own markup.
+	colour = regexp.MustCompile(`(?:\x1b|\\u001b|\^\[|␛|\x{fffd})\[[0-9;?]*[A-Za-z]|<\{%[^%]*%\}>`)
+
+	clock = `(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?`
+	// What CI systems and wrappers put before each line.
+	linePrefix = regexp.MustCompile(`^(?:` + strings.Join([]string{
+		`(?:[^\t]*\t[^\t]*\t)?\x{feff}?\[?` + clock + `\]?(?: \d\d[OE]\+?)?(?: |$)`, // with gh's job and step, or GitLab's stream
+		`##\[\w+\]`,
+		`::(?:error|warning|debug)[^:]*::`,
+		`STD(?:OUT|ERR) +(?:\[[^\]]*\] )?(?:terraform|tofu): ?`, // Terragrunt
+		`\s*std(?:out|err): `, // Pulumi's automation API
+	}, "|") + `)+`)
+
+	// The margin of Terraform's box, also after a wrong code page or a change to ASCII.
+	margin    = regexp.MustCompile(`^\s*(?:│|â”‚|Γöé|\|)\s?`)
+	boxCorner = regexp.MustCompile(`^\s*(?:[╷╵]|â•[·µ]|Γò[╖╡])\s*$`)
+
+	lineBreak = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+)
+
+// A line is one line of a log as the engine wrote it.
+type line struct {
+	number int // from 1
+	text   string
+}
+
+// cleanLines takes off all that terminals and CI systems add.
+func cleanLines(log string) []line {
+	var lines []line
+	for i, text := range strings.Split(lineBreak.Replace(log), "\n") {
+		text = colour.ReplaceAllString(text, "")
+		prefix := linePrefix.FindString(text)
+		text = text[len(prefix):]
+		if strings.Contains(prefix, "::") { // a workflow command holds a whole message
+			text = strings.ReplaceAll(text, "%0A", "\n")
+		}
+		for part := range strings.SplitSeq(text, "\n") {
+			lines = append(lines, line{i + 1, margin.ReplaceAllString(part, "")})
+		}
+	}
+	return lines
+}
