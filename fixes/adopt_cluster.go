@@ -99,10 +99,7 @@ func (p Pass) adoptingCluster(cluster *aks.Cluster) Finding {
 	if finding.Blocked == "" {
 		finding = p.adviseRefresh(finding, cluster.Provider)
 	}
-	if finding = p.OnRequest(finding, "only you can say that the cluster is this stack's and no other's"); finding.Blocked == "" && p.Args.Has(taintFailed()) {
-		finding.Next = p.PlanCommand(taintFailed().Flag())
-	}
-	return finding
+	return p.OnRequest(finding, "only you can say that the cluster is this stack's and no other's")
 }
 
 // adviseRefresh says how a cluster's entry comes by what no patch can hold.

@@ -102,6 +102,9 @@ func (s stray) findings() []Finding {
 	if s.isRecorded() || !planned && !s.asked && s.cluster.Resource == nil {
 		return nil
 	}
+	if slices.ContainsFunc(s.cluster.Pending, func(o aks.Operation) bool { return o.ID.Is(s.id) }) {
+		return s.pending()
+	}
 	finding := Finding{
 		Resource: s.cluster.Address, Severity: Note, Cure: CureState,
 		Summary:  "pool " + s.id.Pool + " exists in Azure but not in state",
@@ -134,25 +137,19 @@ func (s stray) findings() []Finding {
 	default:
 		finding = s.undeclared(finding)
 	}
-	if finding.Blocked == "" {
-		finding.Next = s.PlanCommand(s.givenFlags()...)
-	}
 	return []Finding{finding}
 }
 
-// givenFlags repeats the options that decide this pool's finding.
-func (s stray) givenFlags() []string {
-	var flags []string
-	if s.Args.Has(adoptOnlyOption()) || s.asked && s.address == "" {
-		flags = append(flags, adoptOnlyOption().Flag(), s.id.Pool)
+// pending points an operator who named this fix to the one that applies.
+func (s stray) pending() []Finding {
+	if !s.Named {
+		return nil
 	}
-	if s.address != "" {
-		flags = append(flags, poolAddressOption().Flag(), s.id.Pool+"="+s.address)
-	}
-	if s.Args.Has(taintFailed()) {
-		flags = append(flags, taintFailed().Flag())
-	}
-	return flags
+	return []Finding{{
+		Resource: s.cluster.Address, Severity: Note, Cure: CureState,
+		Summary: "pool " + s.id.Pool + " exists in Azure and cannot be adopted", Blocked: "an interrupted operation has it",
+		Next: s.Command("plan", "--fix", "resolve-pending-operations", "--out", "fix.patch"),
+	}}
 }
 
 // isRecorded reports whether an entry has the pool, or the engine is about to import it.
@@ -202,10 +199,7 @@ func (s stray) isAddressOf(o aks.Object) bool {
 
 // reservation says why the pool must not be a resource of its own, or is "".
 func (s stray) reservation(planned bool) string {
-	isPending := slices.ContainsFunc(s.cluster.Pending, func(o aks.Operation) bool { return o.ID.Is(s.id) })
 	switch manager, other := aks.ManagedBy(s.live), s.OwnedElsewhere[s.id.Key()]; {
-	case isPending:
-		return "an interrupted operation has it, which resolve-pending-operations settles"
 	case manager != "":
 		return manager + " manages it"
 	case other != "":
@@ -221,16 +215,16 @@ func (s stray) reservation(planned bool) string {
 }
 
 func (s stray) isInline(planned bool) bool {
-	cluster := s.cluster
-	if cluster.Provider == aks.Native && planned {
-		// Refresh leaks other pools into the stored list, after those of the program.
-		if cluster.Ignores(cluster.Inputs.InlineKey()) {
-			pools := cluster.Declared().Inline()
-			return len(pools) > 0 && pools[0].Is(aks.Name, s.id.Pool)
-		}
+	// Refresh leaks other pools into azure-native's stored list, after the program's own.
+	switch cluster := s.cluster; {
+	case cluster.Provider != aks.Native || cluster.Wanted.Value.Get(cluster.Wanted.InlineKey()).IsUnknown():
+		return slices.ContainsFunc(cluster.InlinePools(), func(o aks.Object) bool { return o.ID.Is(s.id) })
+	case planned && cluster.Ignores(cluster.Inputs.InlineKey()):
+		pools := cluster.Declared().Inline()
+		return len(pools) > 0 && pools[0].Is(aks.Name, s.id.Pool)
+	default:
 		return cluster.Declared().InlineNamed(s.id.Pool).Exists()
 	}
-	return slices.ContainsFunc(cluster.InlinePools(), func(o aks.Object) bool { return o.ID.Is(s.id) })
 }
 
 func (s stray) inlinePoolsAreHidden() bool {
@@ -318,7 +312,9 @@ func (s stray) undeclared(finding Finding) Finding {
 		finding.Blocked = "the program declares something else at " + added.Address.Name
 	case s.address == "" && !s.Named && finding.Blocked == "":
 		finding = s.OnRequest(finding, "only you can say whether this stack is to manage it")
-		finding.Next = s.PlanCommand(adoptOnlyOption().Flag(), s.id.Pool)
+		if !s.asked {
+			finding.Next = s.PlanCommand(adoptOnlyOption().Flag(), s.id.Pool)
+		}
 	}
 	return finding
 }
@@ -329,6 +325,9 @@ func (s stray) previewAdvice() string {
 
 // importing leaves the state alone, since Terraform cannot protect an entry that has no resource block.
 func (s stray) importing(finding Finding, certain bool, blocks string) Finding {
+	if !s.live.Succeeded() && s.live.Text(aks.ProvisioningState) != "" {
+		finding.Summary += "; it is " + s.live.Text(aks.ProvisioningState)
+	}
 	finding.Blocked = "the next apply would delete a pool that the configuration does not declare"
 	if certain {
 		finding.Cure, finding.Next = CureProgram, s.Binary+" plan"
