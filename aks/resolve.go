@@ -71,8 +71,11 @@ func (r *resolver) learn(armID, provider string) {
 	}
 }
 
-// configured is the subscription in a Pulumi provider's settings.
+// configured is the subscription in a provider's settings.
 func (r *resolver) configured(provider string) string {
+	if _, alias, isAzureRM := strings.Cut(provider, `/azurerm"]`); isAzureRM && r.preview != nil && strings.HasPrefix(provider, "provider[") {
+		return r.preview.Config.Get("provider_config", "azurerm"+alias, "expressions", "subscription_id", "constant_value").Text()
+	}
 	if r.doc == nil {
 		return ""
 	}

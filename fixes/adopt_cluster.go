@@ -39,8 +39,12 @@ func adoptCluster() Fix {
 		Run: func(p Pass) ([]Finding, error) {
 			findings := p.pendingClusterCreates()
 			for _, cluster := range p.Clusters {
-				if isOnlyPlanned(cluster) && p.Live.Of(cluster.ID).Presence == aks.Present {
+				switch presence := p.Live.Of(cluster.ID).Presence; {
+				case !isOnlyPlanned(cluster):
+				case presence == aks.Present:
 					findings = append(findings, p.adoptingCluster(cluster))
+				case presence == aks.Unknown && p.Named:
+					findings = append(findings, p.unseenCluster(cluster))
 				}
 			}
 			if len(findings) == 0 && p.Named && p.Preview == nil && !slices.ContainsFunc(p.Clusters, func(c *aks.Cluster) bool { return c.Resource != nil }) {
@@ -70,6 +74,15 @@ func isOnlyPlanned(cluster *aks.Cluster) bool {
 	return cluster.Resource == nil && cluster.Step != nil && cluster.Step.Action == state.Create &&
 		!slices.ContainsFunc(cluster.Doomed, func(o aks.Object) bool { return !o.IsPool }) &&
 		!slices.ContainsFunc(cluster.Pending, func(o aks.Operation) bool { return !o.IsPool })
+}
+
+func (p Pass) unseenCluster(cluster *aks.Cluster) Finding {
+	finding := Finding{Resource: cluster.Address, Severity: Note, Cure: CureState, Summary: "the program creates a cluster that may exist already"}
+	if cluster.Known() {
+		return p.Rely(finding, cluster.ID)
+	}
+	finding.Blocked = "neither the state nor the preview shows its subscription, resource group and name, so Azure cannot be asked; set the subscription in the provider's settings"
+	return finding
 }
 
 func (p Pass) adoptingCluster(cluster *aks.Cluster) Finding {

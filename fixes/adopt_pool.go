@@ -66,11 +66,12 @@ func adoptPools(p Pass) ([]Finding, error) {
 		only = append(only, strings.ToLower(name))
 	}
 	var findings []Finding
+	older := aks.Clusters(p.Args.State(olderState()), nil)
 	unmatched, allSeen := slices.Concat(only, slices.Sorted(maps.Keys(addresses))), true
 	for _, cluster := range p.Clusters {
 		allSeen = allSeen && (p.Live.Of(cluster.ID).Presence != aks.Unknown || !cluster.InState())
 		for _, live := range p.Live.Of(cluster.ID).Pools {
-			s := stray{Pass: p, cluster: cluster, live: live, id: cluster.ID.WithPool(live.Text(aks.Name))}
+			s := stray{Pass: p, cluster: cluster, older: older, live: live, id: cluster.ID.WithPool(live.Text(aks.Name))}
 			bare, full := strings.ToLower(s.id.Pool), strings.ToLower(s.id.Cluster+"/"+s.id.Pool)
 			isMeant := func(name string) bool { return name == bare || name == full }
 			unmatched = slices.DeleteFunc(unmatched, isMeant)
@@ -91,6 +92,7 @@ func adoptPools(p Pass) ([]Finding, error) {
 type stray struct {
 	Pass
 	cluster *aks.Cluster
+	older   []*aks.Cluster // those of --older-state
 	id      aks.ID
 	live    aks.Live
 	address string // the operator's
@@ -215,16 +217,17 @@ func (s stray) reservation(planned bool) string {
 }
 
 func (s stray) isInline(planned bool) bool {
+	isIt := func(name string) bool { return strings.EqualFold(name, s.id.Pool) }
 	// Refresh leaks other pools into azure-native's stored list, after the program's own.
-	switch cluster := s.cluster; {
-	case cluster.Provider != aks.Native || cluster.Wanted.Value.Get(cluster.Wanted.InlineKey()).IsUnknown():
-		return slices.ContainsFunc(cluster.InlinePools(), func(o aks.Object) bool { return o.ID.Is(s.id) })
-	case planned && cluster.Ignores(cluster.Inputs.InlineKey()):
-		pools := cluster.Declared().Inline()
-		return len(pools) > 0 && pools[0].Is(aks.Name, s.id.Pool)
-	default:
-		return cluster.Declared().InlineNamed(s.id.Pool).Exists()
+	if s.cluster.Provider == aks.Native {
+		if program := (profilePlan{cluster: s.cluster}); program.learnOrder(s.Pass, s.older) != "" {
+			return slices.ContainsFunc(program.order, isIt)
+		}
+		if stored := profileNames(s.cluster.Inputs); planned && stored != nil && s.cluster.IgnoresWhole("agentPoolProfiles") {
+			return isIt(stored[0])
+		}
 	}
+	return slices.ContainsFunc(s.cluster.InlinePools(), func(o aks.Object) bool { return isIt(o.ID.Pool) })
 }
 
 func (s stray) inlinePoolsAreHidden() bool {
