@@ -18,6 +18,7 @@ import (
 type planOptions struct {
 	diagnosisFlags
 	out         string
+	from        string
 	programDiff string
 	allowUnread bool
 }
@@ -30,7 +31,8 @@ func (a *app) planCommand() *cobra.Command {
 		Long: `Run the fixes and show, per resource, what they would change and why. Without
 --fix, every fix that the evidence proves is taken. The state is not written.`,
 		Example: `  statemend plan --out fix.patch
-  statemend plan --state export.json --fix adopt-pool --out fix.patch`,
+  statemend plan --state export.json --fix adopt-pool --out fix.patch
+  statemend plan --from errored.tfstate --out fix.patch`,
 		Args: takes(0, 0),
 		RunE: func(command *cobra.Command, _ []string) error {
 			return nothingWritten(a.plan(command.Context(), &options))
@@ -40,6 +42,9 @@ func (a *app) planCommand() *cobra.Command {
 	command.Flags().StringVar(&options.out, "out", "", "save the patch to this `FILE`, if it is not empty")
 	command.Flags().StringVar(&options.programDiff, "program-diff", "", "save the change to a Terraform configuration to this `FILE`, for git apply, if it is not empty")
 	command.Flags().BoolVar(&options.allowUnread, "allow-unread", false, "plan for the clusters that could be read, although others could not")
+	command.Flags().StringVar(&options.from, "from", "", "instead of running fixes, make the state what this `FILE` says: an edited copy, a backup, an errored.tfstate or journal:N")
+	command.MarkFlagsMutuallyExclusive("from", "fix")
+	command.MarkFlagsMutuallyExclusive("from", "program-diff")
 	return command
 }
 
@@ -52,6 +57,9 @@ func (a *app) plan(ctx context.Context, options *planOptions) error {
 		return err
 	}
 	go s.doc.Fingerprint() // The patch needs it, and a large state takes a while.
+	if options.from != "" {
+		return a.planFrom(ctx, s, options.from, options.out)
+	}
 	diagnosis, err := a.diagnose(ctx, s, &options.diagnosisFlags)
 	if err != nil {
 		return err

@@ -69,7 +69,12 @@ Exit codes: 0 done or nothing found; 1 error; 2 something found or refused;
 	addGroup(root, "Prevent and explain failures:",
 		a.snapshotCommand(),
 	)
-	addGroup(root, "Read and edit any resource:")
+	addGroup(root, "Read and edit any resource:",
+		a.listCommand(),
+		a.getCommand(),
+		a.diffCommand(),
+		a.editCommand(),
+	)
 	addGroup(root, "Automate:")
 	addGroup(root, "Learn:",
 		a.fixesCommand(),

@@ -75,5 +75,5 @@ func (a *app) readSource(ctx context.Context, p *patch.Patch, from string) (*sta
 	if from == "" {
 		from = p.Source.File
 	}
-	return a.readState(ctx, from)
+	return a.readSide(ctx, from)
 }

@@ -58,9 +58,9 @@ func List(doc *state.Document, filter Filter, showSecrets bool) ([]Row, error) {
 	var rows []Row
 	for _, r := range index.all {
 		status := statusOf(doc, r, operations[r])
-		if filter.Patterns != nil && !named[r] ||
+		if len(filter.Patterns) > 0 && !named[r] ||
 			types != nil && !slices.ContainsFunc(types, func(matches func(string) bool) bool { return matches(strings.ToLower(r.Type)) }) ||
-			filter.Statuses != nil && !slices.ContainsFunc(filter.Statuses, func(wanted string) bool { return hasStatus(status, wanted) }) {
+			len(filter.Statuses) > 0 && !slices.ContainsFunc(filter.Statuses, func(wanted string) bool { return hasStatus(status, wanted) }) {
 			continue
 		}
 		row := Row{Address: r.Address.String(), Type: r.Type, ID: r.ID, Status: status}
@@ -103,4 +103,28 @@ func statusOf(doc *state.Document, r *state.Resource, operation string) []string
 		}
 	}
 	return status
+}
+
+// Complete returns the addresses that start with typed or, where an address
+// does not, the resource's name if that does and no other resource has it.
+func Complete(doc *state.Document, typed string) []string {
+	all := entries(doc)
+	bearer := map[string]string{}
+	for _, r := range all {
+		if first, taken := bearer[shortName(r)]; !taken {
+			bearer[shortName(r)] = r.Address.Name
+		} else if first != r.Address.Name {
+			bearer[shortName(r)] = ""
+		}
+	}
+	var offers []string
+	for _, r := range all {
+		short := state.Address{Name: shortName(r), Variant: r.Address.Variant}.String()
+		if strings.HasPrefix(r.Address.String(), typed) {
+			offers = append(offers, r.Address.String())
+		} else if strings.HasPrefix(short, typed) && bearer[shortName(r)] != "" {
+			offers = append(offers, short)
+		}
+	}
+	return offers
 }

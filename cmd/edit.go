@@ -1,0 +1,185 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/statemend/statemend/internal/render"
+	"github.com/statemend/statemend/internal/surgery"
+	"github.com/statemend/statemend/patch"
+	"github.com/statemend/statemend/state"
+)
+
+// An edit turns a subcommand's arguments into changes to a state.
+type edit func(doc *state.Document, args []string) ([]patch.Change, error)
+
+func (a *app) editCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "edit",
+		Short: "Change any resource by hand, as a patch",
+		Long: `Show the diff of an edit and, with --out, save it as a patch for statemend apply.
+The state is not written. If --out names a patch for the same state, the edit
+is added to it, and sees the state as that patch leaves it.`,
+		Example: `  statemend edit untaint main --out fix.patch
+  statemend edit rm 'kubernetes_*' --out fix.patch
+  statemend apply fix.patch`,
+		Args: cobra.ArbitraryArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return usageError(command, errors.New("name an edit: rm, mv, set, unset, taint, untaint, protect or unprotect"))
+		},
+	}
+	command.PersistentFlags().String("out", "", "save the patch to this `FILE`, or add to the patch that is there")
+	command.AddCommand(a.removeCommand(), a.moveCommand(),
+		a.editing(&cobra.Command{
+			Use:   "set ADDRESS PATH JSON",
+			Short: "Set a value in an entry",
+			Long: `Put a JSON value at a path, which may leave out inputs, outputs or attributes.
+A patch never holds a secret, so a field or value that is or looks like one is
+refused: change that in a copy of the state, and use statemend plan --from.`,
+			Example: `  statemend edit set main 'default_node_pool[0].name' '"system2"' --out fix.patch
+  statemend edit set --out fix.patch -- spot spotMaxPrice -1`,
+			Args: takes(3, 3),
+		}, 1, func(doc *state.Document, args []string) ([]patch.Change, error) {
+			return surgery.Set(doc, args[0], args[1], args[2])
+		}),
+		a.editing(&cobra.Command{
+			Use:     "unset ADDRESS PATH",
+			Short:   "Remove a value from an entry",
+			Example: `  statemend edit unset cluster 'agentPoolProfiles[name=spot]' --out fix.patch`,
+			Args:    takes(2, 2),
+		}, 1, func(doc *state.Document, args []string) ([]patch.Change, error) {
+			return surgery.Unset(doc, args[0], args[1])
+		}),
+		a.markCommand("taint", "Have the next run replace resources", surgery.Taint, true),
+		a.markCommand("untaint", "Keep tainted resources from being replaced", surgery.Taint, false),
+		a.markCommand("protect", "Keep Pulumi from deleting resources", surgery.Protect, true),
+		a.markCommand("unprotect", "Let Pulumi delete protected resources", surgery.Protect, false),
+	)
+	return command
+}
+
+func (a *app) removeCommand() *cobra.Command {
+	var options surgery.RemoveOptions
+	command := a.editing(&cobra.Command{
+		Use:   "rm PATTERN...",
+		Short: "Forget entries, without deleting anything in the cloud",
+		Long: `Take entries or pending operations out of the state. A pattern is an address, a
+name, a module or a glob. It refuses while other entries depend on them.`,
+		Example: `  statemend edit rm cluster --with-dependents --out fix.patch
+  statemend edit rm 'spot#delete' --out fix.patch`,
+		Args: takes(1, anyNumber),
+	}, anyNumber, func(doc *state.Document, patterns []string) ([]patch.Change, error) {
+		return surgery.Remove(doc, patterns, options)
+	})
+	command.Flags().BoolVar(&options.WithDependents, "with-dependents", false, "also forget whatever depends on them")
+	command.Flags().BoolVar(&options.AllowProtected, "allow-protected", false, "forget protected resources too")
+	return command
+}
+
+func (a *app) moveCommand() *cobra.Command {
+	var parent string
+	command := a.editing(&cobra.Command{
+		Use:   "mv OLD [NEW]",
+		Short: "Rename or move a resource, and rewrite every reference to it",
+		Long: `For Terraform, move an instance, a resource or a module to the address NEW. For
+Pulumi, give a resource the name NEW, another --parent, or both; descendants
+whose URNs spell its ancestry move with it.`,
+		Example: `  statemend edit mv module.aks 'module.aks["prod"]' --out fix.patch
+  statemend edit mv spot --parent cluster --out fix.patch`,
+		Args: takes(1, 2),
+	}, 1, func(doc *state.Document, args []string) ([]patch.Change, error) {
+		return surgery.Move(doc, args[0], optional(args, 1), parent)
+	})
+	command.Flags().StringVar(&parent, "parent", "", "the `ADDRESS` of a Pulumi resource's new parent")
+	_ = command.RegisterFlagCompletionFunc("parent", a.completeAddresses(anyNumber)) // The flag exists.
+	return command
+}
+
+func (a *app) markCommand(verb, short string, mark func(*state.Document, []string, bool) ([]patch.Change, error), on bool) *cobra.Command {
+	return a.editing(&cobra.Command{
+		Use:     verb + " PATTERN...",
+		Short:   short,
+		Example: "  statemend edit " + verb + " cluster --out fix.patch",
+		Args:    takes(1, anyNumber),
+	}, anyNumber, func(doc *state.Document, patterns []string) ([]patch.Change, error) { return mark(doc, patterns, on) })
+}
+
+// editing makes a command run an edit. Its first few arguments are addresses.
+func (a *app) editing(command *cobra.Command, addresses int, run edit) *cobra.Command {
+	command.ValidArgsFunction = a.completeAddresses(addresses)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		return nothingWritten(a.edit(command.Context(), run, args, command.Flag("out").Value.String()))
+	}
+	return command
+}
+
+func (a *app) edit(ctx context.Context, run edit, args []string, out string) error {
+	s, err := a.open(ctx)
+	if err != nil {
+		return err
+	}
+	go s.doc.Fingerprint() // The patch needs it, and a large state takes a while.
+	earlier, err := a.resume(ctx, s, out)
+	if err != nil {
+		return err
+	}
+	changes, err := run(earlier.result, args)
+	if err != nil {
+		return err
+	}
+	return a.offerChanges(s, append(earlier.changes, changes...), earlier.source, out)
+}
+
+// A draft is the patch that an edit adds to.
+type draft struct {
+	changes []patch.Change
+	source  patchSource
+	result  *state.Document
+}
+
+// resume reads the patch in out, if there is one.
+func (a *app) resume(ctx context.Context, s *session, out string) (draft, error) {
+	if info, err := os.Stat(out); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return draft{result: s.doc}, nil //nolint:nilerr // Saving reports a path that cannot be written.
+	}
+	p, err := a.readPatch(out)
+	if err != nil {
+		return draft{}, fmt.Errorf("--out names a file that the edit cannot be added to, so name another: %w", err)
+	}
+	if p.Target != s.doc.Identity() || p.Base != s.doc.Fingerprint() {
+		return draft{}, fmt.Errorf("%s was made for another state, or %w since; remove it, or name another file with --out", out, state.ErrMoved)
+	}
+	d := draft{changes: p.Changes, source: patchSource{name: p.Source.File}}
+	if d.source.doc, err = a.readSource(ctx, p, ""); err != nil {
+		return d, err
+	}
+	a.say("Adding to the %s in %s", render.Count(len(p.Changes), "change"), out)
+	d.result, err = p.Apply(s.doc, d.source.doc)
+	return d, err
+}
+
+// A patchSource is the state that changes may copy from, and how to find it again.
+type patchSource struct {
+	name string
+	doc  *state.Document
+}
+
+// offerChanges is offer for changes that are not a patch yet.
+func (a *app) offerChanges(s *session, changes []patch.Change, source patchSource, out string) error {
+	if len(changes) == 0 {
+		return a.offer(s, nil, nil, out)
+	}
+	if !surgery.NeedsSource(changes) {
+		source = patchSource{}
+	}
+	p, _, err := patch.New(s.doc, changes, source.doc)
+	if err != nil {
+		return err
+	}
+	p.Source.File = source.name
+	return a.offer(s, p, nil, out)
+}

@@ -1,0 +1,58 @@
+package cmd
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/statemend/statemend/internal/render"
+	"github.com/statemend/statemend/internal/surgery"
+	"github.com/statemend/statemend/state"
+)
+
+func (a *app) getCommand() *cobra.Command {
+	var showSecrets bool
+	command := &cobra.Command{
+		Use:   "get ADDRESS [PATH]",
+		Short: "Print an entry, or one value in it",
+		Long: `Print an entry as JSON, or the value at a path in it. A name that only one
+resource has serves as its address, and a path may leave out inputs, outputs or
+attributes. Secrets read "(secret)", and what may be one reads "(hidden)".`,
+		Example: `  statemend get cluster 'agentPoolProfiles[name=spot].count'
+  statemend get azurerm_kubernetes_cluster.main kube_config_raw --show-secrets`,
+		Args:              takes(1, 2),
+		ValidArgsFunction: a.completeAddresses(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			s, err := a.open(command.Context())
+			if err != nil {
+				return err
+			}
+			value, err := surgery.Get(s.doc, args[0], optional(args, 1), showSecrets)
+			if err != nil {
+				return err
+			}
+			return printValue(a.printer(), value)
+		},
+	}
+	addShowSecrets(command, &showSecrets)
+	return command
+}
+
+// optional is the argument at index, or "".
+func optional(args []string, index int) string {
+	if index < len(args) {
+		return args[index]
+	}
+	return ""
+}
+
+// printValue prints bare JSON, which jq and edit set take as it is.
+func printValue(p render.Printer, value state.Value) error {
+	if p.Format != render.Markdown {
+		return render.WriteJSON(p, value)
+	}
+	var text strings.Builder
+	err := render.WriteJSON(render.Printer{W: &text}, value)
+	p.Block("json", strings.Split(strings.TrimSpace(text.String()), "\n"))
+	return err
+}
