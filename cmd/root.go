@@ -67,6 +67,8 @@ Exit codes: 0 done or nothing found; 1 error; 2 something found or refused;
 		a.historyCommand(),
 	)
 	addGroup(root, "Prevent and explain failures:",
+		a.guardCommand(),
+		a.explainCommand(),
 		a.snapshotCommand(),
 	)
 	addGroup(root, "Read and edit any resource:",

@@ -32,20 +32,12 @@ type guess struct {
 	isFix   bool
 }
 
-// A rank settles which signatures speak when several match a message.
-type rank int
-
-const (
-	specific  rank = iota // always
-	predicted             // a guard rule's: unless a fix says what to change in the program
-	vague                 // only when nothing else does
-)
-
 type matcher struct {
 	Known
 	pattern *regexp.Regexp
-	rank    rank
 	isFix   bool
+	// readsPlans is false for the known errors, which a plan's lines can only seem to hold.
+	readsPlans bool
 }
 
 // Read explains a log, in any of the forms that package input reads. flags select
@@ -81,25 +73,22 @@ func compile(catalogue []fixes.Fix, flags []string) ([]matcher, error) {
 				next = command("plan", "--fix", fix.Name, "--out", "fix.patch")
 			}
 			advice := fmt.Sprintf("`statemend fixes %s` describes the cure.", fix.Name)
-			matchers = append(matchers, matcher{Known: Known{Name: fix.Name, Signature: signature, Advice: advice, Next: next}, isFix: true})
+			matchers = append(matchers, matcher{Known: Known{Name: fix.Name, Signature: signature, Advice: advice, Next: next}, isFix: true, readsPlans: true})
 		}
 	}
 	for _, rule := range guard.Rules() {
 		for _, signature := range rule.Signatures {
 			const advice = "Change the program, and have the next plan judged before it is applied."
-			matchers = append(matchers, matcher{Known: Known{Name: rule.Name, Signature: signature, Advice: advice, Next: command("guard")}, rank: predicted})
+			matchers = append(matchers, matcher{Known: Known{Name: rule.Name, Signature: signature, Advice: advice, Next: command("guard")}, readsPlans: true})
 		}
 	}
 	for _, known := range Uncured() {
-		m := matcher{Known: known}
-		if known.Vague {
-			m.rank = vague
+		if words := strings.Fields(known.Next); len(words) == 2 && words[0] == "statemend" {
+			known.Next = command(words[1])
 		}
-		if known.Next == diagnose {
-			m.Next = command("diagnose")
-		}
-		matchers = append(matchers, m)
+		matchers = append(matchers, matcher{Known: known})
 	}
+	slices.SortStableFunc(matchers, func(a, b matcher) int { return cmp.Compare(a.rank, b.rank) })
 	for i, m := range matchers {
 		var err error
 		if matchers[i].pattern, err = regexp.Compile("(?i)" + m.Pattern); err != nil {
@@ -137,19 +126,12 @@ func relevant(messages []message) []message {
 // matching returns, once for each name, the signatures that have something to say of a message.
 func matching(matchers []matcher, m message) (found []matcher) {
 	for _, candidate := range matchers {
-		isSaid := slices.ContainsFunc(found, func(other matcher) bool {
-			return other.Name == candidate.Name || candidate.rank == predicted && other.isFix && other.Cure == fixes.CureProgram
-		})
-		// A plan's lines hold the user's own text, in which only a fix or a rule has anything to find.
-		isApt := m.level != planned || candidate.isFix || candidate.rank == predicted
-		if !isSaid && isApt && candidate.pattern.MatchString(m.text) {
+		isSaid := candidate.rank == vague && len(found) > 0 || slices.ContainsFunc(found, func(other matcher) bool { return other.Name == candidate.Name })
+		if !isSaid && (m.level != planned || candidate.readsPlans) && candidate.pattern.MatchString(m.text) {
 			found = append(found, candidate)
 		}
 	}
-	if firm := slices.DeleteFunc(slices.Clone(found), func(m matcher) bool { return m.rank == vague }); len(firm) > 0 {
-		return firm
-	}
-	return found[:min(len(found), 1)]
+	return found
 }
 
 // summaries only say that something else failed.
@@ -164,7 +146,7 @@ func (e *Explanation) add(m message, matchers []matcher, engine string) {
 	for _, matcher := range matchers {
 		finding.Fix, finding.Cure, finding.Summary, finding.Evidence = matcher.Name, matcher.Cure, matcher.Cause, m.evidence()
 		finding.Advice, finding.Next = matcher.Advice, matcher.Next
-		if !matcher.isFix && !strings.HasPrefix(matcher.Next, "statemend ") {
+		if !strings.HasPrefix(matcher.Next, "statemend ") {
 			finding.Next = m.fill(matcher.Next, engine)
 		}
 		e.guesses = append(e.guesses, guess{finding, m, matcher.isFix})

@@ -13,9 +13,17 @@ type Known struct {
 	Advice string
 	// Next is the command to run. Its words in capitals are filled in where the log has them.
 	Next string
-	// Vague marks an error with many causes, which counts only if nothing else explains the message.
-	Vague bool
+	rank rank
 }
+
+// A rank settles which signatures speak, and in which order, when several match a message.
+type rank int
+
+const (
+	foremost rank = iota - 1 // the error's own cause, which no fix of the state removes
+	usual
+	vague // it has many causes, so it speaks only when nothing else does
+)
 
 const (
 	diagnose  = "statemend diagnose"
@@ -39,7 +47,7 @@ func stateErrors() []Known {
 		Advice: "No patch cures this. Make sure that no run is under way, then break the lease.",
 		Next:   "az storage blob lease break --account-name ACCOUNT --container-name CONTAINER --blob-name KEY",
 	}, {
-		Name: "state-locked", Vague: true,
+		Name: "state-locked", rank: vague,
 		Signature: signature(fixes.CureState, `Error (acquiring|releasing) the state lock|Error locking state|state blob is already locked`,
 			"Another run holds the state's lock, or died without releasing it."),
 		Advice: "No patch cures this. Wait for that run; only if it is surely dead, release the lock.",
@@ -115,22 +123,17 @@ func providerErrors() []Known {
 			"The resource is recorded with an API version that Azure or the upgraded provider no longer serves."),
 		Advice: "Move it to a current API version or type, with an alias for the old one. Do not let it be replaced.", Next: "statemend guard",
 	}, {
-		Name: "provider-missing", Vague: true,
-		Signature: signature(fixes.CureProgram, `Provider configuration not present`,
-			"The state holds resources whose provider block is no longer in the configuration."),
-		Advice: "Put the block back until they are destroyed. If they went with a deleted cluster, forget them instead.", Next: diagnose,
-	}, {
-		Name: "provider-settings",
+		Name: "provider-settings", rank: vague,
 		Signature: signature(fixes.CureProgram, `x509: |\[::1\]:80\b|(127\.0\.0\.1|localhost):80(80)?\b|no configuration has been provided|cannot create REST client`,
 			"A provider's address or certificate is unusable: for Kubernetes, its cluster is being replaced, is gone or has new certificates."),
 		Advice: "If the cluster lives, give the provider its current credentials, and undo whatever replaces the cluster.", Next: diagnose,
 	}, {
-		Name: "cluster-lookup-failed",
+		Name: "cluster-lookup-failed", rank: foremost,
 		Signature: signature(fixes.CureProgram, `was not found.{0,40} (with \S*data\.|in data ")azurerm_kubernetes_cluster\b`,
 			"A data source reads a cluster that does not exist, which fails every plan whatever the state holds."),
 		Advice: "If this stack creates the cluster, give the data source a depends_on on it, or use the resource's own attributes.", Next: "ENGINE plan",
 	}, {
-		Name: "read-only-field", Vague: true,
+		Name: "read-only-field", rank: vague,
 		Signature: signature(fixes.CureProgram, `this field cannot be set|unconfigurable attribute|read-only attribute`,
 			"The inputs hold a field that only Azure sets, as an import or a copy of the outputs leaves it."),
 		Advice: "Remove it from the program. If ignoreChanges brings it back from the state, remove it there with `statemend edit unset`.", Next: diagnose,
@@ -183,12 +186,12 @@ func azureErrors() []Known {
 		Signature: signature(fixes.CureProgram, `K8sVersionNotSupported`, "AKS does not offer that Kubernetes version in this region, or no longer."),
 		Next:      "az aks get-versions --location LOCATION --output table",
 	}, {
-		Name: "timed-out", Vague: true,
+		Name: "timed-out", rank: vague,
 		Signature: signature(fixes.CureAzure, `(polling|waiting for|Cluster|Pool).*(context deadline exceeded|context has been cancell?ed)`,
 			"The engine stopped waiting, while Azure went on with the operation."),
 		Advice: "Let it end." + leftBehind, Next: diagnose,
 	}, {
-		Name: "operation-refused", Vague: true,
+		Name: "operation-refused", rank: vague,
 		Signature: signature(fixes.CureAzure, `OperationNotAllowed|PropertyChangeNotAllowed`,
 			"AKS refused the operation as the cluster stands: for its quota, an operation under way, or a rule that the error names."),
 		Advice: "Remove that obstacle, and see what the run left half done before you repeat it.", Next: diagnose,

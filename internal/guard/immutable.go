@@ -13,8 +13,6 @@ func immutableField() Rule {
 	return Rule{
 		Name: "immutable-field", Title: "an update changes a field that a pool keeps for life, without a rotation", check: eachPool(checkImmutable),
 		Signatures: []fixes.Signature{
-			{Pattern: "temporary_?name_?for_?rotation`? must be", Cure: fixes.CureProgram,
-				Cause: "The changed pool field takes a rotation, and the pool has no temporary_name_for_rotation."},
 			{Pattern: `changing property '?[\w.]*\b(vmSize|maxPods|os\w+|\w+SubnetID|availabilityZones|scaleSet\w+|spotMaxPrice|enable\w+|\w+Config|gpu\w+)\b`,
 				Cause: "The program changes a field that is fixed at creation: undo that, and move to a new pool.", Cure: fixes.CureProgram},
 		},

@@ -27,8 +27,8 @@ func noSystemPool() Rule {
 	return Rule{
 		Name: "no-system-pool", Title: "a cluster is left without a system pool", check: eachCluster(checkSystemPoolLeft),
 		Signatures: []fixes.Signature{{
-			Pattern: `at least one (system )?(agent |node )?pool|MustDefineAtLeastOneSystemPool`, Cure: fixes.CureProgram,
-			Cause: "A cluster must keep a system pool, so the new one has to exist before the old one goes.",
+			Pattern: `MustDefineAtLeastOneSystemPool`, Cure: fixes.CureProgram,
+			Cause: "The cluster would have no pool whose mode is System.",
 		}},
 	}
 }

@@ -17,7 +17,7 @@ func versionJump() Rule {
 	return Rule{
 		Name: "version-jump", Title: "an upgrade skips a minor version, or goes back", check: eachCluster(checkJumps),
 		Signatures: []fixes.Signature{{
-			Pattern: `upgrad\w+ (kubernetes )?(version )?(from )?(version )?\S+ to \S+ is not (allowed|supported)|downgrad\w+ .{0,60}not (allowed|supported)`,
+			Pattern: `upgrad\w+ (kubernetes )?(version )?(from )?(version )?\S+ to \S+ is not (allowed|supported)`,
 			Cause:   "AKS upgrades one minor version at a time, and never goes back.", Cure: fixes.CureProgram,
 		}},
 	}
