@@ -23,7 +23,7 @@ func normalizeIDs() Fix {
 			Refuses: "It changes nothing but letter case. azure-native and azapi accept any spelling, and are left alone.",
 		},
 		Signatures: []Signature{
-			{`static(ResourceGroups|ManagedClusters|AgentPools|MicrosoftContainerService)|segment at position \d+ didn't match|ID was missing the .(resourceGroups|managedClusters|agentPools). element`,
+			{`static(ResourceGroups|ManagedClusters|AgentPools|MicrosoftContainerService)|segment at position \d+|ID was missing the .(resourceGroups|managedClusters|agentPools). element`,
 				"The provider cannot parse an id that has Azure's own letter case.", CureState},
 			{`kubernetes_cluster_id += "[^"]+" -> "[^"]+" # forces replacement`, "A pool's cluster id is spelled differently in the state and the configuration.", CureState},
 		},

@@ -29,6 +29,7 @@ func reconcileDeletedCluster() Fix {
 		},
 		Options: []Option{withDependents(), allowProtected()},
 		Signatures: []Signature{
+			{`creat\w+ .{0,30}Kubernetes Cluster.*SystemPoolSkuTooLow`, "If this creation was half of a replacement, the old cluster is gone, and what lived in it is still in the state.", CureState},
 			{`cluster (is )?unreachable|failed to parse kubeconfig|unable to load schema information from the API server`, "The Kubernetes provider cannot reach its cluster, which may have been deleted.", CureState},
 			{`azmk8s\.io.{0,200}no such host|dial tcp: lookup \S+ ?.{0,60}no such host`, "The cluster's API server has no address any more, so the cluster may have been deleted.", CureState},
 			{`(localhost|127\.0\.0\.1|\[::1\])(:80)?/(api|version)|dial tcp (127\.0\.0\.1|\[::1\]):80: connect`, "The Kubernetes provider has no cluster to take its settings from, and fell back on localhost.", CureState},

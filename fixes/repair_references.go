@@ -33,7 +33,7 @@ func repairReferences() Fix {
 		},
 		Signatures: []Signature{
 			{
-				Pattern: `refers to missing (parent|resource)|comes after it|(deleted|replaced) with \S+, which is missing|magic cookie mismatch`,
+				Pattern: `refers to missing|comes after it|(deleted|replaced) with \S+, which is missing|magic cookie mismatch`,
 				Cause:   "A resource in the state refers to one that is missing or stored after it.", Cure: CureState,
 			},
 			{

@@ -33,6 +33,7 @@ func repointSystemPool() Fix {
 		},
 		Options: []Option{systemPoolOption(), allowProtected()},
 		Signatures: []Signature{
+			{Pattern: `default_node_pool \{[^{}]* ~ name = "\w+" -> "\w+" # forces replacement`, Cause: "The default pool has another name in Azure than in the program, which replaces the cluster.", Cure: CureBoth},
 			{
 				Pattern: `A new agent pool was introduced|Adding agent pools to an existing cluster is not allowed`,
 				Cause:   "The cluster's inline pools include one that Azure does not have, and the cluster API cannot add pools.",

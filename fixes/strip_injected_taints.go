@@ -23,6 +23,9 @@ func stripInjectedTaints() Fix {
 			Refuses: "When the program declares the value or ignores the field. Without a preview that shows the program omits it, unless you name the fix. " +
 				"It cannot cure Terraform or the classic provider, whose refresh restores the values, nor a pool whose inputs lack them already: see `declare-injected-values`.",
 		},
+		Signatures: []Signature{
+			{`- \[\d+\]: "kubernetes\.azure\.com/scalesetpriority=|- kubernetes\.azure\.com/scalesetpriority: "`, "The stored inputs hold a taint or label that Azure added and the program omits.", CureState},
+		},
 		Run: findLeakedInjections,
 	}
 }
