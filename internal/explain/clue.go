@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/statemend/statemend/aks"
+	"github.com/statemend/statemend/state"
 )
 
 // A log can quote any secret, so only text of these narrow forms is taken from it.
@@ -31,6 +32,14 @@ func (m message) subject() aks.ID {
 	}
 	id, _ := aks.ParseID(armID.FindString(m.text))
 	return id
+}
+
+// address is the message's resource or, where the engine names none, the Azure id in it.
+func (m message) address() state.Address {
+	if id := m.subject(); m.resource == "" && id.Cluster != "" {
+		return state.Address{Name: id.String()}
+	}
+	return state.Address{Name: m.resource}
 }
 
 func (m message) evidence() []string {

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/statemend/statemend/aks"
@@ -20,13 +19,18 @@ func (e *Explanation) Confirm(doc *state.Document, diagnosis []fixes.Finding) []
 	for i := range e.guesses {
 		g := &e.guesses[i]
 		g.Resource = s.resolve(g.message)
-		for j, found := range diagnosis {
-			if !s.confirms(found, *g) {
-				continue
-			}
-			proven[i], settled[g.message] = g.isFix, true
+		for _, j := range s.proofs(*g, diagnosis) {
+			proven[i], settled[g.message] = true, true
 			if !taken[j] {
-				taken[j], findings = true, append(findings, confirmed(found, *g))
+				taken[j], findings = true, append(findings, confirmed(diagnosis[j], *g))
+			}
+		}
+	}
+	// What else is gravely wrong with a failing resource is the likelier cause if no guess holds.
+	for _, g := range e.guesses {
+		for j, found := range diagnosis {
+			if !taken[j] && !settled[g.message] && found.Severity != fixes.Note && isSameResource(found, g) {
+				taken[j], findings = true, append(findings, confirmed(found, g))
 			}
 		}
 	}
@@ -49,7 +53,7 @@ func confirmed(found fixes.Finding, g guess) fixes.Finding {
 	verdict := "confirmed by diagnosis of the state: the error at "
 	if found.Fix != g.Fix {
 		verdict = "found by diagnosis of the state, for the resource that fails at "
-	} else if found.Severity == fixes.Note {
+	} else if found.Severity == fixes.Note || g.Severity == fixes.Error {
 		found.Severity = g.Severity // the run did fail
 	}
 	found.Evidence = append([]string{verdict + g.Evidence[0]}, found.Evidence...)
@@ -85,32 +89,42 @@ func (s stack) resolve(m message) state.Address {
 	if r := s.byID[m.subject().Key()]; r != nil && m.resource == "" {
 		return r.Address
 	}
-	return state.Address{Name: m.resource}
+	return m.address()
 }
 
-// confirms reports whether a diagnosed fault is the guessed one, or another grave one of the same resource.
-func (s stack) confirms(found fixes.Finding, g guess) bool {
-	isSameResource := g.Resource.Name != "" && shortName(found.Resource.Name) == shortName(g.Resource.Name)
-	if found.Fix != g.Fix {
-		return isSameResource && found.Severity != fixes.Note
-	}
-	// A fault of a cluster shows on its pools and workloads, and the other way round.
-	faulty, failed := s.clusterOf(found.Resource), s.clusterOf(g.Resource)
-	subject := g.message.subject()
-	if subject.Cluster != "" {
-		failed = subject.WithPool("")
-	}
-	isElsewhere := faulty.Cluster != "" && failed.Cluster != "" && !faulty.Is(failed)
-	namesPool := subject.Pool == "" || slices.Contains(strings.FieldsFunc(found.Summary, isPunctuation), subject.Pool) || !strings.Contains(found.Fix, "pool")
-	return isSameResource || !isElsewhere && namesPool
+func isSameResource(found fixes.Finding, g guess) bool {
+	return g.Resource.Name != "" && shortName(found.Resource.Name) == shortName(g.Resource.Name)
 }
 
-func isPunctuation(r rune) bool { return strings.ContainsRune(` ,;:."'()`, r) }
+// proofs indexes the guessed fix's findings for the failing resource or, with
+// none, for its cluster, since a cluster's fault shows on its pools and workloads.
+func (s stack) proofs(g guess, diagnosis []fixes.Finding) []int {
+	failed := g.message.subject()
+	if failed.Cluster == "" {
+		failed = s.idOf(g.Resource)
+	}
+	var own, related []int
+	for i, found := range diagnosis {
+		if found.Fix != g.Fix {
+			continue
+		}
+		switch faulty := s.idOf(found.Resource); {
+		case isSameResource(found, g):
+			own = append(own, i)
+		case faulty.Cluster == "" || failed.Cluster == "" || faulty.Is(failed) || faulty.Is(failed.WithPool("")) || failed.Is(faulty.WithPool("")):
+			related = append(related, i)
+		}
+	}
+	if own != nil {
+		return own
+	}
+	return related
+}
 
-func (s stack) clusterOf(address state.Address) aks.ID {
+func (s stack) idOf(address state.Address) aks.ID {
+	var id aks.ID
 	if r := s.doc.Find(address); r != nil {
-		id, _ := aks.ClusterAbove(r.ID)
-		return id
+		id, _ = aks.ParseID(r.ID)
 	}
-	return aks.ID{}
+	return id
 }

@@ -79,7 +79,7 @@ func compile(catalogue []fixes.Fix, flags []string) ([]matcher, error) {
 	for _, rule := range guard.Rules() {
 		for _, signature := range rule.Signatures {
 			const advice = "Change the program, and have the next plan judged before it is applied."
-			matchers = append(matchers, matcher{Known: Known{Name: rule.Name, Signature: signature, Advice: advice, Next: command("guard")}, readsPlans: true})
+			matchers = append(matchers, matcher{Known: Known{Name: rule.Name, Signature: signature, Advice: advice, Next: command("guard"), rank: foremost}, readsPlans: true})
 		}
 	}
 	for _, known := range Uncured() {
@@ -128,7 +128,9 @@ func matching(matchers []matcher, m message) (found []matcher) {
 	for _, candidate := range matchers {
 		isSaid := candidate.rank == vague && len(found) > 0 || slices.ContainsFunc(found, func(other matcher) bool { return other.Name == candidate.Name })
 		if !isSaid && (m.level != planned || candidate.readsPlans) && candidate.pattern.MatchString(m.text) {
-			found = append(found, candidate)
+			if found = append(found, candidate); candidate.rank == sole {
+				break
+			}
 		}
 	}
 	return found
@@ -136,10 +138,10 @@ func matching(matchers []matcher, m message) (found []matcher) {
 
 // summaries only say that something else failed.
 var summaries = regexp.MustCompile(`(?i)^error: ((update|preview|refresh|destroy) failed|\d+ errors? occurred:?$|Process completed with exit code|` +
-	`(Terraform|OpenTofu) exited with code|exit status \d|one or more errors occurred|an unhandled error occurred: Program exited)`)
+	`(Terraform|OpenTofu) exited with code|exit status \d|The Pulumi CLI encountered a snapshot integrity|one or more errors occurred|an unhandled error occurred: Program exited)`)
 
 func (e *Explanation) add(m message, matchers []matcher, engine string) {
-	finding := fixes.Finding{Resource: state.Address{Name: m.resource}, Severity: fixes.Error}
+	finding := fixes.Finding{Resource: m.address(), Severity: fixes.Error}
 	if m.level == planned || m.level == warning {
 		finding.Severity = fixes.Warning
 	}
@@ -152,13 +154,13 @@ func (e *Explanation) add(m message, matchers []matcher, engine string) {
 		e.guesses = append(e.guesses, guess{finding, m, matcher.isFix})
 	}
 	if len(matchers) == 0 && m.level == failure && !summaries.MatchString(m.text) {
-		e.guesses = append(e.guesses, guess{Finding: unrecognised(m.resource, "statemend does not know this error", m.evidence()), message: m})
+		e.guesses = append(e.guesses, guess{Finding: unrecognised(m.address(), "statemend does not know this error", m.evidence()), message: m})
 	}
 }
 
-func unrecognised(resource, summary string, evidence []string) fixes.Finding {
+func unrecognised(resource state.Address, summary string, evidence []string) fixes.Finding {
 	return fixes.Finding{
-		Fix: Unrecognised, Resource: state.Address{Name: resource}, Severity: fixes.Note, Cure: fixes.CureProgram,
+		Fix: Unrecognised, Resource: resource, Severity: fixes.Note, Cure: fixes.CureProgram,
 		Summary: summary, Evidence: evidence, Advice: "A diagnosis may still find the cause.", Next: diagnose,
 	}
 }
@@ -177,10 +179,7 @@ func (e *Explanation) prune() {
 		}
 	}
 	e.guesses = slices.DeleteFunc(e.guesses, func(g guess) bool {
-		k := key{g.Fix, g.message.resource}
-		if k.resource == "" {
-			k.resource = g.message.subject().Key()
-		}
+		k := key{g.Fix, g.Resource.Name}
 		isMoot := (g.message.level == planned || g.Fix == Unrecognised) && explained[shortName(k.resource)]
 		isRepeated := seen[k]
 		seen[k] = true
@@ -195,7 +194,7 @@ func (e *Explanation) Findings() []fixes.Finding {
 		findings = append(findings, g.Finding)
 	}
 	if findings == nil {
-		return []fixes.Finding{unrecognised("", "the log holds no error that statemend knows", nil)}
+		return []fixes.Finding{unrecognised(state.Address{}, "the log holds no error that statemend knows", nil)}
 	}
 	return findings
 }

@@ -46,13 +46,14 @@ type diagnostic struct {
 // lines it takes, and 0 for other text, such as a reply that an error quotes.
 func engineJSON(lines []line) (messages []message, count int) {
 	text := lines[0].text
-	if !strings.HasPrefix(text, "{") {
+	indent := text[:len(text)-len(strings.TrimLeft(text, " \t"))]
+	if !strings.HasPrefix(text, indent+"{") {
 		return nil, 0
 	}
 	count = 1
 	if strings.TrimSpace(text) == "{" {
 		texts := []string{text}
-		for count < len(lines) && !strings.HasPrefix(lines[count].text, "{") && !strings.HasPrefix(texts[count-1], "}") {
+		for count < len(lines) && !strings.HasPrefix(lines[count].text, indent+"{") && !strings.HasPrefix(texts[count-1], indent+"}") {
 			texts, count = append(texts, lines[count].text), count+1
 		}
 		text = strings.Join(texts, "\n")

@@ -20,13 +20,15 @@ type Known struct {
 type rank int
 
 const (
-	foremost rank = iota - 1 // the error's own cause, which no fix of the state removes
+	sole     rank = iota - 2 // it only looks like another error, whose cure would do harm
+	foremost                 // the error's own cause, which no fix of the state removes
 	usual
 	vague // it has many causes, so it speaks only when nothing else does
 )
 
 const (
 	diagnose  = "statemend diagnose"
+	showUsage = "az vm list-usage --location LOCATION --output table"
 	listPools = "az aks nodepool list --resource-group GROUP --cluster-name CLUSTER --output table"
 )
 
@@ -124,7 +126,7 @@ func providerErrors() []Known {
 		Advice: "Move it to a current API version or type, with an alias for the old one. Do not let it be replaced.", Next: "statemend guard",
 	}, {
 		Name: "provider-settings", rank: vague,
-		Signature: signature(fixes.CureProgram, `x509: |\[::1\]:80\b|(127\.0\.0\.1|localhost):80(80)?\b|no configuration has been provided|cannot create REST client`,
+		Signature: signature(fixes.CureProgram, `\bx509\b|no such host|\[::1\]:80\b|(127\.0\.0\.1|localhost):80(80)?\b|no configuration has been provided|cannot create REST client`,
 			"A provider's address or certificate is unusable: for Kubernetes, its cluster is being replaced, is gone or has new certificates."),
 		Advice: "If the cluster lives, give the provider its current credentials, and undo whatever replaces the cluster.", Next: diagnose,
 	}, {
@@ -146,7 +148,7 @@ func azureErrors() []Known {
 		Name: "quota",
 		Signature: signature(fixes.CureAzure, `QuotaExceeded|Insufficient\w*Quota|exceed\w* .{0,60}\bquota\b|\bquota (limit|left|exceed)|insufficient .{0,30}\bquota\b`,
 			"The subscription has too little quota for these nodes."),
-		Advice: "Raise the quota, or ask for fewer or other nodes." + leftBehind, Next: "az vm list-usage --location LOCATION --output table",
+		Advice: "Raise the quota, or ask for fewer or other nodes." + leftBehind, Next: showUsage,
 	}, {
 		Name: "no-capacity",
 		Signature: signature(fixes.CureAzure, `AllocationFailed|Overconstrained\w*AllocationRequest|SkuNotAvailable|VMSizeNotSupported|AvailabilityZoneNotSupported|AKSCapacity\w+`,
@@ -158,7 +160,12 @@ func azureErrors() []Known {
 			"The identity that ran this lacks a permission in Azure."),
 		Advice: "Grant the role. A resource that was being created may now be tainted although it is healthy, so diagnose before the next run.", Next: diagnose,
 	}, {
-		Name: "not-signed-in",
+		Name: "azure-unreachable", rank: sole,
+		Signature: signature(fixes.CureAzure, `lookup ((management|login|graph)\.|\S+\.blob\.core\.|api\.pulumi\.com|registry\.)\S* ?.{0,60}no such host`,
+			"This machine cannot resolve the address of Azure, the backend or a registry."),
+		Advice: "Check its DNS and proxy. This says nothing about whether the cluster exists: remove nothing from the state.", Next: "az account show",
+	}, {
+		Name: "not-signed-in", rank: sole,
 		Signature: signature(fixes.CureAzure, `AADSTS\d+|InvalidAuthenticationToken|ExpiredAuthenticationToken|AuthenticationFailed|SubscriptionNotFound|run .?az login`,
 			"The sign-in failed, or is for another tenant, cloud or subscription."),
 		Advice: "This says nothing about whether the cluster exists: remove nothing from the state.", Next: "az account show",
@@ -185,6 +192,10 @@ func azureErrors() []Known {
 		Name:      "unsupported-version",
 		Signature: signature(fixes.CureProgram, `K8sVersionNotSupported`, "AKS does not offer that Kubernetes version in this region, or no longer."),
 		Next:      "az aks get-versions --location LOCATION --output table",
+	}, {
+		Name: "quota", rank: vague,
+		Signature: signature(fixes.CureAzure, `\bquotas?\b`, "The run seems to have met a quota."),
+		Advice:    "Raise the quota, or ask for less." + leftBehind, Next: showUsage,
 	}, {
 		Name: "timed-out", rank: vague,
 		Signature: signature(fixes.CureAzure, `(polling|waiting for|Cluster|Pool).*(context deadline exceeded|context has been cancell?ed)`,

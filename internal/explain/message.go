@@ -32,7 +32,8 @@ const (
 )
 
 var (
-	opening       = regexp.MustCompile(`^\s*(?:(Error|error|ERROR|panic)|Warning|warning):(?:\s|$)|^\s*Error (?:loading|refreshing|saving|locking|acquiring|inspecting) `)
+	opening       = regexp.MustCompile(`^\s*(?:Error|error|ERROR|panic|(Warning|warning)):(?:\s|$)`)
+	bareOpening   = regexp.MustCompile(`^\s*(?:Error|Failed to) (?:load|refresh|sav|lock|acquir|inspect|writ|read)\w* .*state`) // as state commands fail
 	pulumiHeading = regexp.MustCompile(`^\s*(` + token + `) \((.+)\):(.*)$`)
 	pulumiRow     = regexp.MustCompile(`^[\s~+<>=*├└─│-]*(` + token + `)(?:: \(|\s+(\S+))`)
 	pulumiURN     = regexp.MustCompile(`^\s*\[urn=(.+)\]\s*$`)
@@ -74,9 +75,9 @@ func (r *reader) read(l line) {
 		l.text = heading[3]
 	}
 	switch start, row, plan := opening.FindStringSubmatch(l.text), pulumiRow.FindStringSubmatch(l.text), planHeading.FindStringSubmatch(l.text); {
-	case start != nil && strings.HasPrefix(strings.ToLower(strings.TrimSpace(l.text)), "warning"):
+	case start != nil && start[1] != "":
 		r.begin(warning, l, r.section)
-	case start != nil:
+	case start != nil || !inError && bareOpening.MatchString(l.text):
 		r.begin(failure, l, r.resourceInProgress(l))
 	case plan != nil:
 		r.begin(planned, l, plan[1])
