@@ -247,8 +247,8 @@ func (s swap) withoutAzure(differs bool) []Finding {
 		finding.Advice = editsInWords(finding.Edits) + "\nThat is the first system pool that Azure lists. If there are others, diagnose with access to Azure."
 		return []Finding{finding}
 	}
-	if owner, _ := s.cluster.Owner(s.stored.Text(aks.Name)); s.isDisowned(s.stored) {
-		finding.Severity, finding.Summary = Error, finding.Summary+", and the next run deletes it with "+declaredName(owner.Address.Name)
+	if owner, _ := s.cluster.Owner(s.wanted.Text(aks.Name)); s.isDisowned(s.wanted) {
+		finding.Severity, finding.Summary = Error, finding.Summary+"; the next run would delete "+owner.ID.Describe()+" with its second owner"
 	}
 	return []Finding{s.Rely(finding, s.cluster.ID.WithPool(s.stored.Text(aks.Name)))}
 }
@@ -296,7 +296,7 @@ func (s swap) repointing(survivor aks.Live, remover *Remover) []Finding {
 	owner, owned := s.cluster.Owner(name)
 	deleted := s.outlookOf(owner).plans(state.Delete)
 	if owned = owned && (deleted || !s.ignored); owned {
-		finding.Evidence = append(finding.Evidence, "pool "+name+" has a second owner, "+declaredName(owner.Address.Name))
+		finding.Evidence = append(finding.Evidence, "pool "+name+" has a second owner: the resource "+declaredName(owner.Address.Name))
 		if deleted {
 			finding.Severity, finding.Summary = Error, finding.Summary+"; the next run would delete that pool with its second owner"
 		} else if !s.outlookOf(owner).leaving() {
