@@ -14,13 +14,15 @@ import (
 	"github.com/statemend/statemend/state"
 )
 
+const needsDir = "--program-diff needs the program: name its directory with --dir"
+
 // checkProgramDiff refuses a --program-diff that cannot be honoured, before any slow work.
 func (options *planOptions) checkProgramDiff(s *session) error {
 	switch {
 	case options.programDiff == "" || s.doc.Engine() == state.Pulumi:
 		return nil
 	case s.Dir == "":
-		return errors.New("--program-diff needs the configuration: name its directory with --dir")
+		return errors.New(needsDir)
 	case program.IsSource(options.programDiff):
 		return fmt.Errorf("%s would be part of the configuration, which statemend never edits; name a file such as program.diff", options.programDiff)
 	case filepath.Clean(options.programDiff) == filepath.Clean(options.out):
@@ -66,9 +68,32 @@ func (a *app) addProgramDiff(plan *render.Plan, s *session, file string, changes
 	if err := a.save(file, changes.Diff); err != nil {
 		return err
 	}
-	plan.Program.File, plan.Program.Next = file, shell.Join("git", "apply", file)
-	if filepath.Clean(s.Dir) != "." {
-		plan.Program.Next = shell.Join("git", "-C", s.Dir, "apply") + " < " + shell.Quote(file)
-	}
+	plan.Program.File, plan.Program.Next = file, gitApplyCommand(s.Dir, file)
 	return nil
+}
+
+func gitApplyCommand(dir, file string) string {
+	if filepath.Clean(dir) == "." {
+		return shell.Join("git", "apply", file)
+	}
+	return shell.Join("git", "-C", dir, "apply") + " < " + shell.Quote(file)
+}
+
+// readProgramDiff returns the program's files as a diff would leave them, and nil without one.
+func readProgramDiff(s *session, file string) (map[string][]byte, error) {
+	if file == "" {
+		return nil, nil
+	}
+	if s.Dir == "" {
+		return nil, errors.New(needsDir)
+	}
+	diff, err := os.ReadFile(file)
+	if err != nil {
+		return nil, fmt.Errorf("--program-diff: %w", err)
+	}
+	overlay, err := program.Overlay(s.Dir, diff)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	return overlay, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,50 +16,70 @@ import (
 const noProgram = "no program is at hand (--dir names one)"
 
 func (a *app) rehearseCommand() *cobra.Command {
-	var from string
+	var from, programDiff string
 	command := &cobra.Command{
 		Use:   "rehearse PATCH",
 		Short: "Run the engine's plan before and after a patch, on scratch copies",
 		Long: `Run the engine's refreshing plan or preview against scratch copies of the state,
 before and after the patch, and show both. That runs your program, and reads Azure.
-Your backend and your directory are not written.
+Your backend and your directory are not written. With --program-diff the second
+plan has that change to the program too, and PATCH may be left out.
 
 The exit code is 2 if after the patch the engine would destroy something that it
 would not before, or cannot plan, and 1 if the rehearsal could not run.`,
 		Example: `  statemend rehearse fix.patch
+  statemend rehearse fix.patch --program-diff program.diff
   statemend rehearse fix.patch --state export.json --dir infra --format markdown`,
-		Args: takes(1, 1),
+		Args: func(command *cobra.Command, args []string) error {
+			if programDiff != "" {
+				return takes(0, 1)(command, args)
+			}
+			return takes(1, 1)(command, args)
+		},
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.rehearsePatch(command.Context(), args[0], from)
+			return a.rehearsePatch(command.Context(), append(args, "")[0], from, programDiff)
 		},
 	}
 	addFromFlag(command, &from)
+	command.Flags().StringVar(&programDiff, "program-diff", "", "also try the change to the program in this `FILE`, a unified diff")
 	return command
 }
 
-func (a *app) rehearsePatch(ctx context.Context, patchFile, from string) error {
-	p, err := a.readPatch(patchFile)
-	if err != nil {
-		return err
+func (a *app) rehearsePatch(ctx context.Context, patchFile, from, programDiff string) (err error) {
+	var p *patch.Patch
+	if patchFile != "" || programDiff == "" {
+		if p, err = a.readPatch(patchFile); err != nil {
+			return err
+		}
 	}
 	s, err := a.open(ctx)
 	if err != nil {
 		return err
 	}
-	source, err := a.readSource(ctx, p, from)
+	write := &reconcile.Write{Base: s.doc, Next: s.doc}
+	var next []string
+	overlay, err := readProgramDiff(s, programDiff)
 	if err != nil {
 		return err
+	} else if overlay != nil {
+		next = append(next, gitApplyCommand(s.Dir, programDiff))
 	}
-	next, err := p.Apply(s.doc, source)
-	if err != nil {
-		return fmt.Errorf("%s: %w", s.Backend.Place().Label, err)
+	if p != nil {
+		source, err := a.readSource(ctx, p, from)
+		if err != nil {
+			return err
+		}
+		if write.Next, err = p.Apply(s.doc, source); err != nil {
+			return fmt.Errorf("%s: %w", s.Backend.Place().Label, err)
+		}
+		write.Diff, next = patch.Compare(s.doc, write.Next, p.Changes), append(next, commandLine(a.azureWords(), "apply", patchFile))
 	}
-	result, err := a.rehearse(ctx, s, &reconcile.Write{Base: s.doc, Next: next, Diff: patch.Compare(s.doc, next, p.Changes)})
+	result, err := a.rehearse(ctx, s, write, overlay)
 	if err != nil {
 		return err
 	}
 	if result.Verdict == reconcile.Passed {
-		result.Next = commandLine(a.azureWords(), "apply", patchFile)
+		result.Next = strings.Join(next, " && ")
 	}
 	switch err := result.Print(a.printer()); {
 	case err != nil:
@@ -81,7 +102,7 @@ func (a *app) rehearseWrite(ctx context.Context, s *session, write *reconcile.Wr
 		a.say("There was no rehearsal: %s", noProgram)
 		return reconcile.NotRun, nil
 	}
-	result, err := a.rehearse(ctx, s, write)
+	result, err := a.rehearse(ctx, s, write, nil)
 	if err != nil {
 		return reconcile.NotRun, err
 	}
@@ -100,7 +121,7 @@ func (a *app) rehearseWrite(ctx context.Context, s *session, write *reconcile.Wr
 }
 
 // rehearse fails only when interrupted. Any other trouble is the reason for a verdict of not run.
-func (a *app) rehearse(ctx context.Context, s *session, write *reconcile.Write) (render.Rehearsal, error) {
+func (a *app) rehearse(ctx context.Context, s *session, write *reconcile.Write, overlay map[string][]byte) (render.Rehearsal, error) {
 	notRun := func(reason string) render.Rehearsal {
 		return render.NewRehearsal(reconcile.Rehearsal{Verdict: reconcile.NotRun, Reason: reason})
 	}
@@ -112,5 +133,5 @@ func (a *app) rehearse(ctx context.Context, s *session, write *reconcile.Write) 
 		return notRun(err.Error()), ctx.Err()
 	}
 	defer a.working("Rehearsing: running your program, as `%s` in a scratch copy of %s, before and after", a.planWords(s), s.Dir)()
-	return render.NewRehearsal(write.Rehearse(ctx, program, nil)), ctx.Err()
+	return render.NewRehearsal(write.Rehearse(ctx, program, overlay)), ctx.Err()
 }
