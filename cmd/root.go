@@ -79,6 +79,7 @@ Exit codes: 0 done or nothing found; 1 error; 2 something found or refused;
 	)
 	addGroup(root, "Automate:")
 	addGroup(root, "Learn:",
+		a.demoCommand(),
 		a.fixesCommand(),
 	)
 	return root

@@ -51,7 +51,8 @@ func findDuplicateDeletes(pass Pass) ([]Finding, error) {
 		if isAKS {
 			name = id.Describe()
 		}
-		if owner := living[identityOf(twin)]; owner != nil {
+		_, presence := pass.Live.Lookup(id)
+		if owner := living[identityOf(twin)]; owner != nil && presence != aks.Absent {
 			finding := Finding{
 				Resource: twin.Address, Severity: Error, Cure: CureState,
 				Summary:  "the next run deletes the living " + name + " through an old twin in the state",
@@ -61,7 +62,7 @@ func findDuplicateDeletes(pass Pass) ([]Finding, error) {
 				finding = pass.RelyIfSeen(finding, id)
 			}
 			findings = append(findings, pass.removing(finding, remover, twin))
-		} else if _, presence := pass.Live.Lookup(id); isAKS && presence == aks.Present {
+		} else if presence == aks.Present {
 			findings = append(findings, Finding{
 				Resource: twin.Address, Severity: Note, Cure: CureAzure,
 				Summary: "the replaced " + name + " is still in Azure, and the next run deletes it",

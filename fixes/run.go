@@ -109,7 +109,7 @@ func (r *runner) run(fix Fix) error {
 // odd resource does not hide the rest of the diagnosis.
 func (r *runner) obstacle(err error) (blocked, next string) {
 	if errors.Is(err, state.ErrSealed) {
-		return errors.Unwrap(err).Error(), "pulumi stack export --show-secrets"
+		return errors.Unwrap(err).Error(), "(umask 077; pulumi stack export --show-secrets > revealed.json)"
 	}
 	return err.Error(), ""
 }

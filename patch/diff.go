@@ -101,6 +101,7 @@ func compareEntries(old, now *state.Resource, masker redact.Masker) (Delta, bool
 		delta.Effect, delta.From = Moved, old.Address.Name
 	}
 	was, is := masker.Pair(old, now)
+	was, is = aligned(was, is)
 	delta.Lines = diffLines(display(was), display(is))
 	if now.Instance().Type != "" && old.Provider != now.Provider {
 		delta.Lines = append(delta.Lines, "-"+old.Provider, "+"+now.Provider)
