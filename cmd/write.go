@@ -9,6 +9,7 @@ import (
 	"github.com/statemend/statemend/internal/render"
 	"github.com/statemend/statemend/patch"
 	"github.com/statemend/statemend/reconcile"
+	"github.com/statemend/statemend/state"
 )
 
 // writeOptions are the flags of apply and undo.
@@ -89,8 +90,11 @@ func (a *app) review(s *session, write *reconcile.Write, warnings []string, yes 
 	if write.Undoes != nil {
 		changes, verb = nil, fmt.Sprintf("Undo apply %d on ", write.Undoes.Number)
 	}
-	if !yes || a.printer().Format != render.JSON {
+	switch {
+	case !yes || write.Undoes != nil && a.printer().Format != render.JSON:
 		p.Changes(changes, write.Diff)
+	case a.printer().Format != render.JSON:
+		p.Outline(changes, write.Diff) // The patch has been reviewed.
 	}
 	for _, warning := range warnings {
 		p.Line(render.Yellow, "Warning: "+warning)
@@ -101,6 +105,10 @@ func (a *app) review(s *session, write *reconcile.Write, warnings []string, yes 
 func writeWarnings(s *session, write *reconcile.Write) []string {
 	if write.Undoes == nil {
 		return sideEffects(s, write.Patch)
+	}
+	if s.doc.Engine() == state.Terraform && !s.Backend.Place().Live {
+		return []string{"the file gets its old serial back. If the patched file was pushed, the backend refuses that: " +
+			"run `statemend plan --from " + s.Backend.Place().Label + "` in the directory instead."}
 	}
 	if pending := len(write.Next.Pending()); pending > 0 && !s.doc.IsCheckpoint() {
 		return []string{"`pulumi stack import` drops pending operations, so the backup's " + render.Count(pending, "pending operation") + " will not return to the stack."}

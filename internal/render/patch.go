@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/statemend/statemend/fixes"
@@ -91,6 +92,20 @@ func (p Printer) Changes(changes []patch.Change, diff []patch.Delta) {
 		}
 	}
 	p.Diff(groups[0])
+}
+
+// Outline is Changes without the evidence and the changed lines.
+func (p Printer) Outline(changes []patch.Change, diff []patch.Delta) {
+	for _, change := range changes {
+		p.Heading(Cyan, change.Fix+":", change.Reason)
+		p.Advice(change.Advice)
+	}
+	diff = slices.Clone(diff)
+	for i := range diff {
+		diff[i].Lines = nil
+	}
+	p.Gap()
+	p.Diff(diff)
 }
 
 // Diff prints deltas. Removals, which have no lines, stand together.
