@@ -114,7 +114,7 @@ func (t *transfer) spell(entry statediff.Entry) []patch.Op {
 	}
 	var ops []patch.Op
 	for _, c := range entry.Changes {
-		inWholeList := c.Kind == statediff.Added && wanted.Entry().At(c.Path[:len(c.Path)-1]).IsList()
+		isElement := c.Kind == statediff.Added && wanted.Entry().At(c.Path[:len(c.Path)-1]).IsList()
 		switch {
 		case !c.Readable || c.Path.HasPrefix(inputsCopy()):
 			return nil
@@ -122,7 +122,7 @@ func (t *transfer) spell(entry statediff.Entry) []patch.Op {
 			ops = append(ops, patch.Unset(entry.Address, c.Path))
 		case c.Kind == statediff.Reordered:
 			ops = append(ops, patch.Reorder(entry.Address, c.Path, c.New.Texts()))
-		case inWholeList:
+		case isElement:
 			ops = append(ops, t.insert(entry.Address, c, ops))
 		default:
 			ops = append(ops, patch.Set(entry.Address, c.Path, c.New))
@@ -248,7 +248,7 @@ func (t *transfer) advise(report statediff.Report) []string {
 	if have, want := t.current.Serial(), t.wanted.Serial(); want < have {
 		advice = append(advice, fmt.Sprintf("The file has serial %d and the state %d, so this takes back what was recorded since.", want, have))
 	}
-	var protected, sealed, stale []*state.Resource
+	var protected, sealed, stale, refreshed []*state.Resource
 	result := t.editor.Done()
 	for _, entry := range report.Resources {
 		old, now := t.current.Find(entry.Address), result.Find(entry.Address)
@@ -259,6 +259,8 @@ func (t *transfer) advise(report statediff.Report) []string {
 			sealed = append(sealed, old)
 		case old != nil && now != nil && leavesCopyBehind(old, now):
 			stale = append(stale, old)
+		case slices.ContainsFunc(entry.Changes, func(c statediff.Change) bool { return c.Path[0].Key() == "attributes" }):
+			refreshed = append(refreshed, old)
 		}
 	}
 	for _, note := range []struct {
@@ -268,6 +270,7 @@ func (t *transfer) advise(report statediff.Report) []string {
 		{"The file lacks these protected resources:", protected},
 		{"These differ only in sealed values, which may merely have been encrypted again; with PULUMI_CONFIG_PASSPHRASE set they can be compared:", sealed},
 		{"The inputs of these change, but not the secret outputs.__inputs, which azure-native may compare before 3.x; `statemend edit set` changes both:", stale},
+		{"Terraform's next refresh will overwrite the attributes of these with the live values:", refreshed},
 	} {
 		if note.on != nil {
 			advice = append(advice, note.text+listed(note.on))

@@ -34,14 +34,12 @@ func Move(doc *state.Document, from, to, parent string) ([]patch.Change, error) 
 }
 
 func moveInstances(doc *state.Document, from, to string) ([]patch.Change, error) {
-	if isGlob(from) && !isModule(from) {
-		if _, err := state.ParseInstance(from); err != nil {
-			return nil, errors.New("a move takes one instance, resource or module, and no glob")
-		}
-	}
 	selected, err := Select(doc, from)
 	if err != nil {
 		return nil, err
+	}
+	if isGlob(from) && !strings.Contains(selected[0].Address.Name, from) {
+		return nil, errors.New("a move takes one instance, resource or module, and no glob")
 	}
 	if strings.HasSuffix(from, "#"+selected[0].Address.Variant) {
 		return nil, movesWithItsName(selected[0])
@@ -108,6 +106,8 @@ func moveURN(doc *state.Document, from, to, parentText string) ([]patch.Change, 
 		return nil, movesWithItsName(r)
 	case r.Type == string(tokens.RootStackType):
 		return nil, errors.New("the stack's own resource is named after the stack; `pulumi stack rename` renames both")
+	case strings.HasPrefix(to, urn.Prefix) && !urn.URN(to).IsValid():
+		return nil, fmt.Errorf("%s is not a whole URN; the new name alone is enough", shell.Quote(to))
 	case !old.IsValid() && !urn.URN(to).IsValid():
 		return nil, fmt.Errorf("%s is not a valid URN, so give the new one whole", quoted(r))
 	}
