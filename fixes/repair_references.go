@@ -57,16 +57,18 @@ type mender struct {
 	named      map[string][]*state.Resource
 	ofType     map[tokens.Type][]*state.Resource // living entries, by the types in their URN
 	providers  map[string][]*state.Resource      // by package
-	pruned     map[prunedList]bool
+	alike      map[[2]string][]*state.Resource   // what likeliest has found
+	pruned     map[edgeField]bool
 }
 
-type prunedList struct {
+// An edgeField is one place where an entry keeps references.
+type edgeField struct {
 	resource        state.Address
 	field, property string
 }
 
 func newMender(pass Pass) *mender {
-	m := &mender{Pass: pass, violations: pass.Doc.Violations(), pruned: map[prunedList]bool{}}
+	m := &mender{Pass: pass, violations: pass.Doc.Violations(), alike: map[[2]string][]*state.Resource{}, pruned: map[edgeField]bool{}}
 	if len(m.violations) == 0 {
 		return m
 	}
@@ -109,7 +111,7 @@ func (m *mender) mend(f Finding, v state.Violation, r *state.Resource) Finding {
 		return m.adopt(f, r)
 	case dangles:
 		f.Next = m.PlanCommand()
-		if list := (prunedList{r.Address, v.Reference.Field, v.Reference.Property}); !m.pruned[list] {
+		if list := (edgeField{r.Address, v.Reference.Field, v.Reference.Property}); !m.pruned[list] {
 			m.pruned[list] = true
 			f.Ops = []patch.Op{withoutReferences(r, v.Reference, func(name string) bool { return m.named[name] == nil || name == r.Address.Name })}
 		}
@@ -160,15 +162,12 @@ func packageOf(kind string) string {
 }
 
 func (m *mender) rebind(f Finding, r *state.Resource) Finding {
-	lost, id := state.SplitProvider(r.Provider)
+	lost, _ := state.SplitProvider(r.Provider)
 	pkg := packageOf(r.Type)
 	if name := urn.URN(lost); name.IsValid() && strings.HasPrefix(string(name.Type()), "pulumi:providers:") {
 		pkg = packageOf(string(name.Type()))
 	}
-	candidates := slices.DeleteFunc(slices.Clone(m.providers[pkg]), func(p *state.Resource) bool { return p == r })
-	same := slices.DeleteFunc(slices.Clone(candidates), func(p *state.Resource) bool {
-		return p.Address.Name != lost && p.Address.Name != r.Provider && p.ID != id
-	})
+	candidates, same := m.providers[pkg], m.likeliest(pkg, r.Provider)
 	if len(same) > 0 {
 		candidates = same
 	}
@@ -197,6 +196,18 @@ func (m *mender) rebind(f Finding, r *state.Resource) Finding {
 	return f
 }
 
+// likeliest returns the providers of a package that have the URN or the id of a reference.
+func (m *mender) likeliest(pkg, reference string) []*state.Resource {
+	key := [2]string{pkg, reference}
+	if _, known := m.alike[key]; !known {
+		name, id := state.SplitProvider(reference)
+		m.alike[key] = slices.DeleteFunc(slices.Clone(m.providers[pkg]), func(p *state.Resource) bool {
+			return p.Address.Name != name && p.Address.Name != reference && p.ID != id
+		})
+	}
+	return m.alike[key]
+}
+
 // sort gives the last curable finding a sort, if the other ops leave a need for one.
 func (m *mender) sort(findings []Finding) {
 	editor, last := m.Doc.Edit(), -1
@@ -212,14 +223,14 @@ func (m *mender) sort(findings []Finding) {
 			needSort = append(needSort, i)
 		}
 	}
-	stillLate := map[prunedList]bool{}
+	stillLate := map[edgeField]bool{}
 	for _, v := range editor.Done().Violations() {
 		if v.Rule == state.LateReference {
-			stillLate[prunedList{v.Resource, v.Reference.Field, v.Reference.Property}] = true
+			stillLate[edgeField{v.Resource, v.Reference.Field, v.Reference.Property}] = true
 		}
 	}
 	needSort = slices.DeleteFunc(needSort, func(i int) bool {
-		return !stillLate[prunedList{findings[i].Resource, m.violations[i].Reference.Field, m.violations[i].Reference.Property}]
+		return !stillLate[edgeField{findings[i].Resource, m.violations[i].Reference.Field, m.violations[i].Reference.Property}]
 	})
 	if len(needSort) == 0 {
 		return

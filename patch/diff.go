@@ -119,7 +119,12 @@ func compareRoots(before, after *state.Document, masker redact.Masker) []Delta {
 				continue
 			}
 			keys[key] = true
-			deltas = appendRoot(deltas, key, display(masker.Opaque(old, state.Value{})), display(masker.Opaque(now, old)))
+			if key == "outputs" {
+				old, now = masker.OutputsPair(old, now)
+			} else {
+				old, now = masker.Opaque(old, state.Value{}), masker.Opaque(now, old)
+			}
+			deltas = appendRoot(deltas, key, display(old), display(now))
 		}
 	}
 	return deltas

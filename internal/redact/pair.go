@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/statemend/statemend/internal/splice"
@@ -14,6 +15,36 @@ func (m Masker) Pair(old, now *state.Resource) (before, after state.Value) {
 	return orSame(hideLike(before, after), before), orSame(hideLike(after, before), after)
 }
 
+// OutputsPair is Pair for a Terraform state's root outputs.
+func (m Masker) OutputsPair(old, now state.Value) (before, after state.Value) {
+	oldOutput, nowOutput := lookup(old), lookup(now)
+	mask := func(outputs state.Value, earlier func(string) state.Value) state.Value {
+		return orSame(splice.Map(outputs.JSON(), func(name string, raw []byte) []byte {
+			output, _ := state.ParseValue(raw)
+			// The type is left out, because it spells the keys of the value.
+			value, was := output.Get("value"), earlier(name).Get("value")
+			masked := m.Opaque(value, was)
+			if oldOutput(name).Get("sensitive").Bool() || nowOutput(name).Get("sensitive").Bool() || SecretName(name) {
+				masked = orSame(placeholder("secret", value, was), value)
+			}
+			return state.ValueOf(struct {
+				Value     state.Value `json:"value"`
+				Sensitive bool        `json:"sensitive,omitzero"`
+			}{masked, output.Get("sensitive").Bool()}).JSON()
+		}), outputs)
+	}
+	return mask(old, lookup(state.Value{})), mask(now, oldOutput)
+}
+
+// lookup is value.Get for many keys, in linear time.
+func lookup(value state.Value) func(key string) state.Value {
+	if value.IsSecret() || value.IsUnknown() {
+		return func(string) state.Value { return value }
+	}
+	members := maps.Collect(value.Members())
+	return func(key string) state.Value { return members[key] }
+}
+
 // hideLike hides what stands in masked where other has a secret, or returns nil.
 func hideLike(masked, other state.Value) []byte {
 	switch {
@@ -24,17 +55,13 @@ func hideLike(masked, other state.Value) []byte {
 	case !strings.Contains(string(other.JSON()), `"(secret`):
 		return nil
 	}
-	members := map[string]state.Value{}
-	for key, member := range other.Members() {
-		members[key] = member
-	}
-	elements, i := other.Elements(), -1
+	members, elements, i := lookup(other), other.Elements(), -1
 	return splice.Map(masked.JSON(), func(key string, raw []byte) []byte {
 		value, _ := state.ParseValue(raw)
 		if i++; masked.IsList() {
 			return hideLike(value, counterpart(value, i, elements))
 		}
-		return hideLike(value, members[key])
+		return hideLike(value, members(key))
 	})
 }
 

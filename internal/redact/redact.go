@@ -136,8 +136,9 @@ func (w walk) mask(value, stored, earlier state.Value, at level) []byte {
 	case value.IsUnknown():
 		return splice.Quote("(unknown)")
 	case value.IsObject():
+		members, stored, earlier := lookup(value), lookup(stored), lookup(earlier)
 		return splice.Map(value.JSON(), func(key string, _ []byte) []byte {
-			return w.mask(value.Get(key), stored.Get(key), earlier.Get(key), w.levelOf(key, at))
+			return w.mask(members(key), stored(key), earlier(key), w.levelOf(key, at))
 		})
 	case value.IsList():
 		elements, stored, earlier, i := value.Elements(), stored.Elements(), earlier.Elements(), -1

@@ -13,15 +13,7 @@ func (c comparer) roots() []Change {
 	if old, now := c.old.Identity().Lineage, c.now.Identity().Lineage; old != now {
 		changes = append(changes, changeAt(state.Keys("lineage"), Changed, plain(state.ValueOf(old)), plain(state.ValueOf(now))))
 	}
-	// Outputs are compared whole, since the keys within one may be secret too.
-	for name, output := range pairMembers(plain(c.old.Body().Get("outputs")), plain(c.now.Body().Get("outputs"))) {
-		old, now := output.old.stored, output.now.stored
-		sensitive := old.Get("sensitive").Bool() || now.Get("sensitive").Bool()
-		if old.Exists() != now.Exists() || !old.Get("value").Equal(now.Get("value")) || old.Get("sensitive").Bool() != now.Get("sensitive").Bool() {
-			old, now := c.output(name, old, sensitive), c.output(name, now, sensitive)
-			changes = append(changes, changeAt(state.Keys("outputs", name), kindOf(old, now), old, now))
-		}
-	}
+	changes = append(changes, c.outputs()...)
 	changes = append(changes, sets(state.Keys("pending_operations"), pendingOf(c.old), pendingOf(c.now))...)
 	for _, key := range []string{"secrets_providers", "snippets", "extensions"} {
 		old, now := c.old.Body().Get(key), c.now.Body().Get(key)
@@ -30,11 +22,21 @@ func (c comparer) roots() []Change {
 	return changes
 }
 
-func (c comparer) output(name string, output state.Value, sensitive bool) node {
-	if output.Exists() && !c.showSecrets && (sensitive || redact.SecretName(name)) {
-		return node{output, state.ValueOf("(secret)")}
+// outputs compares each of Terraform's root outputs whole.
+func (c comparer) outputs() []Change {
+	old, now := plain(c.old.Body().Get("outputs")), plain(c.now.Body().Get("outputs"))
+	if !c.showSecrets {
+		old.shown, now.shown = redact.Masker{}.OutputsPair(old.stored, now.stored)
 	}
-	return node{output, c.opaque(output.Get("value")).shown}
+	var changes []Change
+	for name, output := range pairMembers(old, now) {
+		old, now := output.old, output.now
+		if kindOf(old, now) != Changed || !old.stored.Get("value").Equal(now.stored.Get("value")) ||
+			old.stored.Get("sensitive").Bool() != now.stored.Get("sensitive").Bool() {
+			changes = append(changes, changeAt(state.Keys("outputs", name), kindOf(old, now), old, now))
+		}
+	}
+	return changes
 }
 
 func (c comparer) opaque(value state.Value) node {

@@ -58,7 +58,7 @@ func TestCompare(t *testing.T) {
 		"a sensitive map": {terraform(`"attributes":{"name":{"s3cret":1}}`+marksName, ""), terraform(`"attributes":{"name":{"s3cret":2}}`+marksName, ""),
 			`change attributes.name "(secret)" "(secret, changed)"`},
 		"outputs": {terraform("", `"a":{"value":{"s3cret":1},"sensitive":true},"b":{"value":"s3cret"}`), terraform("", `"a":{"value":{"s3cret":2}}`),
-			`change outputs.a "(secret)" "(secret)"; remove outputs.b "(hidden)"`},
+			`change outputs.a {"value":"(secret)","sensitive":true} {"value":"(secret, changed)"}; remove outputs.b {"value":"(hidden)"}`},
 	} {
 		old, now := stacks.Parse(t, []byte(c[0])), stacks.Parse(t, []byte(c[1]))
 		report, err := statediff.Compare(old, now, false)

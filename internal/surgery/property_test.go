@@ -3,16 +3,20 @@ package surgery_test
 import (
 	"bytes"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/statemend/statemend/internal/backend/file"
 	"github.com/statemend/statemend/internal/statediff"
 	"github.com/statemend/statemend/internal/surgery"
 	"github.com/statemend/statemend/internal/testbed/stacks"
 	"github.com/statemend/statemend/patch"
+	"github.com/statemend/statemend/reconcile"
 	"github.com/statemend/statemend/state"
 )
 
@@ -159,6 +163,37 @@ func TestEntriesThatNoOpMentionsKeepTheirBytes(t *testing.T) {
 		}
 		if !bytes.Equal(o.before.Bytes(), o.before.Stored()) {
 			t.Error("the state that was edited has changed too")
+		}
+	})
+}
+
+func TestUndoRestoresTheFile(t *testing.T) {
+	folder, ctx := t.TempDir(), t.Context()
+	stacks.Check(t, func(t *rapid.T) {
+		o := outcomes(stacks.Any()).Filter(func(o outcome) bool { return o.changes != nil }).Draw(t, "outcome")
+		check := func(err error) {
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+		home, err := os.MkdirTemp(folder, "")
+		check(err)
+		path := filepath.Join(home, "state.json")
+		check(os.WriteFile(path, o.before.Stored(), 0o600))
+		store := reconcile.Store{Backend: file.New(path, nil), Journal: reconcile.Journal{Home: home}}
+		commit := func(write *reconcile.Write, err error) []byte {
+			check(err)
+			_, err = write.Commit(ctx, "")
+			check(err)
+			written, err := os.ReadFile(path)
+			check(err)
+			return written
+		}
+		p, err := patch.Parse("the patch", o.file)
+		check(err)
+		applied := commit(store.Prepare(ctx, o.before, p, nil, nil))
+		if restored := commit(store.PrepareUndo(ctx, stacks.Parse(t, applied))); !bytes.Equal(applied, o.after.Bytes()) || !bytes.Equal(restored, o.before.Stored()) {
+			t.Errorf("apply wrote\n%s\nand undo\n%s", applied, restored)
 		}
 	})
 }
