@@ -7,6 +7,8 @@ import (
 	"github.com/statemend/statemend/state"
 )
 
+const onlyPoolsSeen = "the evidence lacks the cluster's own properties; give --live the output of `az aks show`"
+
 func adoptCluster() Fix {
 	return Fix{
 		Name:  "adopt-cluster",
@@ -93,7 +95,7 @@ func (p Pass) adoptingCluster(cluster *aks.Cluster) Finding {
 		Evidence: []string{"Azure has " + cluster.ID.String(), "the next run would create it, and fail"},
 	}
 	if !observed.Cluster.Exists() || !observed.AllPools {
-		finding.Blocked = "the evidence lacks the cluster's own properties; give --live the output of `az aks show`"
+		finding.Blocked = onlyPoolsSeen
 		return finding
 	}
 	if other := p.OwnedElsewhere[cluster.ID.Key()]; other != "" {
@@ -115,15 +117,11 @@ func (p Pass) adoptingCluster(cluster *aks.Cluster) Finding {
 	return p.OnRequest(finding, "only you can say that the cluster is this stack's and no other's")
 }
 
-// adviseRefresh says how a cluster's entry comes by what no patch can hold.
+// adviseRefresh says how an entry comes by what no patch can hold. azure-native stores no credentials.
 func (p Pass) adviseRefresh(finding Finding, provider aks.Provider) Finding {
-	switch provider {
-	case aks.AzureRM:
-		return advised(finding, "The entry lacks the cluster's credentials and its add-ons. Before anything else, have the provider read them:\n"+
-			asCode(p.Binary+" apply -refresh-only"))
-	case aks.Classic:
-		return advised(finding, "The entry lacks the cluster's credentials and its add-ons. Before anything else, have the provider read them:\n"+
-			asCode("pulumi refresh"))
+	if !provider.WrapsAzureRM() {
+		return finding
 	}
-	return finding
+	return advised(finding, "The entry lacks what may be secret, such as a cluster's credentials and add-ons. Before the next run, have the provider read them:\n"+
+		asCode(p.refreshCommand()))
 }

@@ -67,11 +67,12 @@ func adoptPools(p Pass) ([]Finding, error) {
 	}
 	var findings []Finding
 	older := aks.Clusters(p.Args.State(olderState()), nil)
+	vague := p.vagueCreations()
 	unmatched, allSeen := slices.Concat(only, slices.Sorted(maps.Keys(addresses))), true
 	for _, cluster := range p.Clusters {
 		allSeen = allSeen && (p.Live.Of(cluster.ID).Presence != aks.Unknown || !cluster.InState())
 		for _, live := range p.Live.Of(cluster.ID).Pools {
-			s := stray{Pass: p, cluster: cluster, older: older, live: live, id: cluster.ID.WithPool(live.Text(aks.Name))}
+			s := stray{Pass: p, cluster: cluster, older: older, vague: vague, live: live, id: cluster.ID.WithPool(live.Text(aks.Name))}
 			bare, full := strings.ToLower(s.id.Pool), strings.ToLower(s.id.Cluster+"/"+s.id.Pool)
 			isMeant := func(name string) bool { return name == bare || name == full }
 			unmatched = slices.DeleteFunc(unmatched, isMeant)
@@ -93,6 +94,7 @@ type stray struct {
 	Pass
 	cluster *aks.Cluster
 	older   []*aks.Cluster // those of --older-state
+	vague   []aks.Object   // see vagueCreations
 	id      aks.ID
 	live    aks.Live
 	address string // the operator's
@@ -100,8 +102,11 @@ type stray struct {
 }
 
 func (s stray) findings() []Finding {
+	if s.isRecorded() {
+		return nil
+	}
 	creation, planned := s.creation()
-	if s.isRecorded() || !planned && !s.asked && s.cluster.Resource == nil {
+	if !planned && !s.asked && s.cluster.Resource == nil {
 		return nil
 	}
 	if slices.ContainsFunc(s.cluster.Pending, func(o aks.Operation) bool { return o.ID.Is(s.id) }) {
@@ -168,7 +173,7 @@ func (s stray) creation() (aks.Object, bool) {
 			return o, true
 		}
 	}
-	for _, o := range s.unplacedCreations() {
+	for _, o := range s.possibleCreations() {
 		if s.isAddressOf(o) {
 			o.ID = s.id
 			return o, true
@@ -181,18 +186,25 @@ func isPoolCreation(o aks.Object) bool {
 	return o.IsPool && o.Step.Action == state.Create && o.Step.Type != "azapi_update_resource"
 }
 
-// unplacedCreations are the steps that might create the pool, but leave its name or its cluster unknown.
-func (s stray) unplacedCreations() []aks.Object {
+// vagueCreations are the steps that create a pool and leave its name or its cluster unknown.
+func (p Pass) vagueCreations() []aks.Object {
 	var found []aks.Object
-	for _, cluster := range s.Clusters {
+	for _, cluster := range p.Clusters {
 		for _, o := range cluster.Planned {
-			mayBe := func(given, actual string) bool { return given == "" || strings.EqualFold(given, actual) }
-			if isPoolCreation(o) && !o.Known() && mayBe(o.ID.Pool, s.id.Pool) && mayBe(o.ID.Cluster, s.id.Cluster) {
+			if isPoolCreation(o) && !o.Known() {
 				found = append(found, o)
 			}
 		}
 	}
 	return found
+}
+
+// possibleCreations are the vague ones that might be this pool's.
+func (s stray) possibleCreations() []aks.Object {
+	isOther := func(given, actual string) bool { return given != "" && !strings.EqualFold(given, actual) }
+	return slices.DeleteFunc(slices.Clone(s.vague), func(o aks.Object) bool {
+		return isOther(o.ID.Pool, s.id.Pool) || isOther(o.ID.Cluster, s.id.Cluster)
+	})
 }
 
 func (s stray) isAddressOf(o aks.Object) bool {
@@ -280,14 +292,14 @@ func (s stray) mayBeDefault(planned bool) bool {
 
 // undeclared deals with a pool that no step is known to create.
 func (s stray) undeclared(finding Finding) Finding {
-	unplaced := s.unplacedCreations()
-	certain := s.Preview != nil && s.Preview.Complete() && len(unplaced) == 0
+	possible := s.possibleCreations()
+	certain := s.Preview != nil && s.Preview.Complete() && len(possible) == 0
 	switch {
 	case certain:
 		finding.Evidence = append(finding.Evidence, "the program does not declare it, so the next run leaves it alone")
-	case len(unplaced) > 0:
+	case len(possible) > 0:
 		finding.Severity = Warning
-		finding.Evidence = append(finding.Evidence, "the preview does not show whether "+unplaced[0].Address.Name+" is this pool")
+		finding.Evidence = append(finding.Evidence, "the preview does not show whether "+possible[0].Address.Name+" is this pool")
 	default:
 		finding.Severity = Warning
 		finding.Evidence = append(finding.Evidence, "only a complete preview can show whether the program declares it")
@@ -307,7 +319,7 @@ func (s stray) undeclared(finding Finding) Finding {
 	if s.Doc.Engine() == state.Terraform {
 		finding = advised(finding, "The next apply deletes the pool unless the configuration declares "+added.Address.Name+", for instance as:")
 	} else {
-		finding = advised(finding, "The entry is protected, so `pulumi up` fails until the program declares the pool. Add, beside the cluster:")
+		finding = advised(finding, "The pool is adopted protected, so `pulumi up` fails until the program declares the pool. Add, beside the cluster:")
 	}
 	finding = s.adopting(advised(finding, asCode(declaration)), s.id, added)
 	switch {

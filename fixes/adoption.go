@@ -36,8 +36,9 @@ func (p Pass) adoptingPlanned(finding Finding, cluster *aks.Cluster, step aks.Ob
 	unsafe := slices.DeleteFunc(added.Unsafe, func(path state.Path) bool { return step.Ignores(path[0].Key()) })
 	if len(unsafe) > 0 && finding.Blocked == "" {
 		finding.Blocked = "a patch cannot hold " + pathsInWords(unsafe) + ", which is secret or which Azure does not report, and without that the next run may replace " + id.Describe()
-		finding.Advice = "Add " + unsafe[0][0].Key() + " to the resource's ignoreChanges, save the preview again and repeat the plan."
-		finding.Next = p.PreviewCommand()
+		finding.Advice = "Have Pulumi adopt it instead: set the resource's import option to its id. If the two still differ in " +
+			unsafe[0][0].Key() + ", add that to ignoreChanges."
+		finding.Cure, finding.Next = CureProgram, "pulumi preview"
 	}
 	return finding
 }
@@ -86,7 +87,7 @@ func (p Pass) reporting(finding Finding, id aks.ID, address state.Address, repor
 			" or fail. To keep it, first make the program agree with Azure.")
 	}
 	if len(report.Withheld) > 0 {
-		finding = advised(finding, "The entry leaves out "+pathsInWords(report.Withheld)+", since a patch holds nothing that may be secret. The next update sets that again.")
+		finding = advised(finding, "The entry leaves out "+pathsInWords(report.Withheld)+": a patch holds only what Azure reports and is not secret. The next update sets that again.")
 	}
 	return p.relyingDiscreetly(finding, id, report.HasSecrets)
 }

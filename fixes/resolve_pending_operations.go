@@ -39,7 +39,7 @@ func resolvePendingOperations() Fix {
 				here := slices.DeleteFunc(slices.Clone(all), func(i interruption) bool { return i.cluster != cluster })
 				findings = append(findings, p.settleCluster(cluster, here, remover)...)
 			}
-			return append(findings, p.interruptedReads()...), nil
+			return append(findings, p.interruptedReads(remover)...), nil
 		},
 	}
 }
@@ -132,9 +132,9 @@ func (p Pass) settleGoneCluster(cluster *aks.Cluster, interrupted []interruption
 	return finding
 }
 
-// droppingPending has a finding drop a URN's operations, unless its removal of the entry does.
-func droppingPending(finding Finding, urn string) Finding {
-	if !slices.ContainsFunc(finding.Ops, func(op patch.Op) bool { return op.Kind == patch.KindDropPending && op.Resource == urn }) {
+// droppingPending has a finding drop a URN's operations, unless a removal has.
+func droppingPending(finding Finding, remover *Remover, urn string) Finding {
+	if remover.takePending(urn) {
 		finding.Ops = append(finding.Ops, patch.DropPending(urn))
 	}
 	return finding
@@ -152,7 +152,7 @@ func (i interruption) settle(remover *Remover) Finding {
 	finding := Finding{Resource: i.Address, Severity: Warning, Cure: CureState, Summary: i.inWords()}
 	switch {
 	case i.Kind != "creating" && i.Kind != "updating" && i.Kind != "deleting":
-		return droppingRead(finding)
+		return droppingRead(finding, remover)
 	case !i.Known():
 		finding.Blocked = "the operation does not show its subscription, resource group and name, so Azure cannot be asked"
 		finding.Next = "pulumi refresh"
@@ -182,7 +182,7 @@ func (i interruption) settle(remover *Remover) Finding {
 		finding.Summary += ", which Azure still has; the next update deletes it"
 		finding = i.Rely(finding, i.ID)
 	}
-	return droppingPending(finding, i.Address.Name)
+	return droppingPending(finding, remover, i.Address.Name)
 }
 
 // entries returns the entries of the operation's URN that have its id.
@@ -215,7 +215,7 @@ func (i interruption) updated(finding Finding) Finding {
 	finding.Summary += ", and Azure does not show the update done; the next update repeats it"
 	if i.live.Failed() {
 		finding.Evidence = append(finding.Evidence, "it is "+i.live.Text(aks.ProvisioningState))
-		finding.Advice = "Run `pulumi up` before any refresh, which would take the values that Azure failed to apply for done."
+		finding.Advice = "Run `pulumi up` before any refresh, which would record as done what Azure failed to apply."
 	}
 	return i.relyingDiscreetly(finding, i.ID, i.Resource.Inputs().IsOpaque())
 }
@@ -223,7 +223,7 @@ func (i interruption) updated(finding Finding) Finding {
 func (i interruption) created(finding Finding) Finding {
 	finding.Severity, finding.Summary = Error, finding.Summary+", which exists in Azure"
 	if !i.live.Exists() {
-		finding.Blocked = "the evidence lacks the cluster's own properties; give --live the output of `az aks show`"
+		finding.Blocked = onlyPoolsSeen
 		return finding
 	}
 	if owner := i.otherOwner(); owner != "" {
@@ -251,7 +251,7 @@ func (i interruption) created(finding Finding) Finding {
 	if living != nil {
 		finding.Ops = append(finding.Ops, patch.Sort())
 	}
-	if !i.IsPool {
+	if !i.IsPool || amendment.HasSecrets {
 		finding = i.adviseRefresh(finding, i.Provider)
 	}
 	return finding
@@ -316,7 +316,7 @@ func (p Pass) settleReplacement(cluster *aks.Cluster, o aks.Object) Finding {
 }
 
 // interruptedReads covers what the stack only reads, and so no cluster has as its own.
-func (p Pass) interruptedReads() []Finding {
+func (p Pass) interruptedReads(remover *Remover) []Finding {
 	var findings []Finding
 	for _, pending := range p.Doc.Pending() {
 		r := pending.Resource
@@ -324,14 +324,14 @@ func (p Pass) interruptedReads() []Finding {
 		if id, isAKS := aks.ParseID(r.ID); isAKS && !r.Managed && pending.Kind == "reading" && !isListed {
 			findings = append(findings, droppingRead(Finding{
 				Resource: r.Address, Severity: Warning, Cure: CureState, Summary: "Pulumi was interrupted while reading " + id.Describe(),
-			}))
+			}, remover))
 		}
 	}
 	return findings
 }
 
-func droppingRead(finding Finding) Finding {
+func droppingRead(finding Finding, remover *Remover) Finding {
 	finding.Summary += ", which changed nothing in Azure"
 	finding.Advice = "Run the interrupted command again."
-	return droppingPending(finding, finding.Resource.Name)
+	return droppingPending(finding, remover, finding.Resource.Name)
 }

@@ -32,15 +32,26 @@ func (c *comparison) objects(path state.Path, want, have state.Value) {
 	for key, wanted := range want.Members() {
 		autoscaled := key == live.Key(aks.Count) && live.Get(aks.AutoScaling).Bool() && !wanted.IsOpaque()
 		if !autoscaled && (wanted.IsOpaque() || !isBookkeeping(key)) {
-			c.values(path.Key(key), key, wanted, have.Get(key))
+			c.values(path.Key(key), key, wanted, liveValue(have, key))
 		}
 	}
 }
 
+// liveValue falls back on the running version, since Azure may leave out the requested one.
+func liveValue(object state.Value, key string) state.Value {
+	if key == string(aks.PoolVersion) {
+		return poolVersion(object)
+	}
+	return object.Get(key)
+}
+
 // isBookkeeping reports whether an input is for the provider or the id, and no property in Azure.
 func isBookkeeping(key string) bool {
-	return strings.HasPrefix(key, "__") ||
-		slices.Contains([]string{apiVersionKey, "resourceGroupName", "resourceName", "agentPoolName", "timeouts"}, key)
+	return strings.HasPrefix(key, "__") || key == apiVersionKey || key == "timeouts" || isPartOfID(key)
+}
+
+func isPartOfID(key string) bool {
+	return slices.Contains([]string{"resourceGroupName", "resourceName", "agentPoolName", "kubernetesClusterId"}, key)
 }
 
 // isUserMap reports whether a property's keys are the user's, so that it is compared whole.
@@ -177,6 +188,7 @@ func (o subject) immutable(paths []state.Path) []state.Path {
 		if path[0].Key() == inlineKey {
 			return !slices.ContainsFunc(path[1:], func(s state.Segment) bool { return isIn(poolAttributes(), s.Key()) })
 		}
-		return !isIn(o.schema(), path[0].Key()) && (o.family != aks.Native || path[0].Key() != "windowsProfile")
+		key := path[0].Key()
+		return !isIn(o.schema(), key) && !isPartOfID(key) && key != "name" && (o.family != aks.Native || key != "windowsProfile")
 	})
 }

@@ -118,7 +118,7 @@ func (o subject) live() state.Value {
 // props is the live object in the provider's spelling, to compare inputs with.
 func (o subject) props() state.Value {
 	if o.family == aks.Native {
-		return o.live()
+		return o.withNames(membersOf(o.live()))
 	}
 	return o.attributes()
 }

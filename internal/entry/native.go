@@ -102,8 +102,15 @@ func (o subject) nativeArguments() state.Value {
 			arguments[key] = value
 		}
 	}
-	arguments["agentPoolName"] = state.ValueOf(o.id.Pool)
+	return o.withNames(arguments)
+}
+
+// withNames adds the inputs from which azure-native makes an id.
+func (o subject) withNames(arguments members) state.Value {
 	arguments["resourceGroupName"], arguments["resourceName"] = state.ValueOf(o.id.Group), state.ValueOf(o.id.Cluster)
+	if o.isPool() {
+		arguments["agentPoolName"] = state.ValueOf(o.id.Pool)
+	}
 	// The provider compares these two by letter case, and the program's may not be Azure's.
 	for _, relative := range o.relatives() {
 		for _, key := range []string{"resourceGroupName", "resourceName"} {
