@@ -5,7 +5,7 @@ export STATEMEND_TOOLS
 
 WORKFLOWS = $(shell grep -rlE --include='*.yml' --include='*.yaml' '^ +runs-on:' examples .github 2>/dev/null)
 
-.PHONY: build test tools lint
+.PHONY: build test tools lint bench
 
 build:
 	go build -o statemend .
@@ -21,3 +21,7 @@ lint: tools
 	go vet -tags engines ./...
 	"$(STATEMEND_TOOLS)/bin/golangci-lint" run
 	$(if $(WORKFLOWS),"$(STATEMEND_TOOLS)/bin/actionlint" $(WORKFLOWS))
+
+# BENCH passes flags, as in: make bench BENCH='-sizes 1000 -peers 0'. BENCH=-help lists them.
+bench: tools
+	@go run ./internal/testbed/bench $(BENCH)

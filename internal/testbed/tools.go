@@ -22,10 +22,13 @@ var (
 		filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache")), "statemend-tools"))
 )
 
+// ToolsDir is the folder of the pinned tools.
+func ToolsDir() string { return filepath.Join(toolsCache, "bin") }
+
 // Tool returns the path of a pinned tool: terraform, tofu, pulumi or jq.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
-	path := filepath.Join(toolsCache, "bin", name)
+	path := filepath.Join(ToolsDir(), name)
 	if _, err := os.Stat(path); err != nil {
 		t.Fatalf("%s is not installed (%v); run make tools", name, err)
 	}
