@@ -29,7 +29,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	if flushErr := a.stdout.Flush(); flushErr != nil && err == nil && !a.wrote {
 		err = fmt.Errorf("cannot print the result: %w", flushErr)
 	}
-	if err != nil && ctx.Err() != nil && exitCodeOf(err) == exitError {
+	if err != nil && ctx.Err() != nil && exitCodeOf(err) == exitError && !a.wrote {
 		err = errors.New("interrupted; nothing was written")
 	}
 	return a.report(err)
@@ -77,7 +77,9 @@ Exit codes: 0 done or nothing found; 1 error; 2 something found or refused;
 		a.diffCommand(),
 		a.editCommand(),
 	)
-	addGroup(root, "Automate:")
+	addGroup(root, "Automate:",
+		a.runCommand(),
+	)
 	addGroup(root, "Learn:",
 		a.demoCommand(),
 		a.fixesCommand(),

@@ -1,0 +1,196 @@
+package runbook
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/statemend/statemend/aks"
+	"github.com/statemend/statemend/fixes"
+	"github.com/statemend/statemend/state"
+)
+
+// holdings are what a state has of AKS.
+type holdings struct {
+	living   []aks.ID // the clusters and pools that it manages
+	reserved []aks.ID // those that it is about to delete, or was interrupted at
+	named    []aks.ID // every cluster that it knows of
+	recorded []aks.ID // the named ones that it has entries of
+}
+
+// isUnborn reports whether all that the state has of a cluster is an interrupted create.
+func (h holdings) isUnborn(id aks.ID) bool {
+	return slices.ContainsFunc(h.reserved, id.Is) && !slices.ContainsFunc(h.recorded, id.Is)
+}
+
+func holdingsOf(doc *state.Document) holdings {
+	var h holdings
+	clusters := aks.Clusters(doc, nil)
+	for _, cluster := range clusters {
+		if cluster.ID.Cluster == "" {
+			continue
+		}
+		h.named = append(h.named, cluster.ID)
+		if cluster.Resource != nil || len(cluster.Pools)+len(cluster.Doomed)+len(cluster.Updates) > 0 {
+			h.recorded = append(h.recorded, cluster.ID)
+		}
+		if cluster.Resource != nil {
+			h.living = append(h.living, cluster.ID)
+		}
+		for _, pool := range cluster.AllPools() {
+			h.living = append(h.living, pool.ID)
+		}
+		for _, doomed := range cluster.Doomed {
+			h.reserved = append(h.reserved, doomed.ID)
+		}
+		for _, pending := range cluster.Pending {
+			h.reserved = append(h.reserved, pending.ID)
+		}
+	}
+	for _, trace := range aks.Traces(doc, clusters) {
+		if trace.ID.Cluster != "" {
+			h.named = append(h.named, trace.ID)
+		}
+	}
+	return h
+}
+
+// An owner is a target with one cluster or pool that it holds.
+type owner struct {
+	*job
+	id aks.ID
+}
+
+func (r *Run) addOwner(j *job) {
+	for _, id := range slices.Concat(j.holdings.living, j.holdings.reserved) {
+		cluster := id.WithPool("").Key()
+		r.owners[cluster] = append(r.owners[cluster], owner{j, id})
+	}
+}
+
+// ownedElsewhere names, by Key, the other targets that hold parts of a job's clusters.
+func (r *Run) ownedElsewhere(j *job, disputed map[string]string) map[string]string {
+	owned := map[string]string{}
+	for _, cluster := range aks.Clusters(j.doc, j.request.Preview) {
+		for _, other := range r.owners[cluster.ID.Key()] {
+			if other.place() != j.place() {
+				owned[other.id.Key()] = "target " + other.Name
+			}
+		}
+	}
+	maps.Copy(owned, disputed)
+	return owned
+}
+
+// claims are the clusters and pools that a job's patch takes on, whichever fix does it.
+func (j *job) claims() []aks.ID {
+	if j.next == nil {
+		return nil
+	}
+	return slices.DeleteFunc(holdingsOf(j.next).living, func(id aks.ID) bool { return slices.ContainsFunc(j.holdings.living, id.Is) })
+}
+
+func (j *job) isClaiming() bool { return j.isPlanned() && len(j.claims()) > 0 }
+
+// settleOwnership keeps the shard's targets from adopting what is not theirs
+// alone. Every shard reaches the same verdict, since each reads all the states
+// and diagnoses the targets that could want the same pool.
+func (r *Run) settleOwnership(ctx context.Context) {
+	asking := those(r.own, func(j *job) bool {
+		// Even where nothing is patched, another target's pool is no stray.
+		return j.isClaiming() || j.isOpen() && slices.ContainsFunc(j.findings, func(f fixes.Finding) bool { return f.Fix == "adopt-pool" })
+	})
+	if len(asking) == 0 {
+		return
+	}
+	r.read(ctx, r.all)
+	if len(r.own) < len(r.all) {
+		r.diagnoseAll(ctx, asking)
+		r.diagnoseAll(ctx, r.possibleRivals(those(asking, (*job).isClaiming)))
+	}
+	claimants := claimantsAmong(r.all)
+	r.each(ctx, "Checked the adoptions of", those(asking, (*job).isClaiming), func(ctx context.Context, j *job) error {
+		return r.yield(ctx, j, claimants)
+	})
+}
+
+// possibleRivals are the other shards' targets whose state or program may name a claimed cluster.
+func (r *Run) possibleRivals(claiming []*job) []*job {
+	claimed := map[string]bool{}
+	for _, j := range claiming {
+		for _, id := range j.claims() {
+			claimed[id.WithPool("").Key()] = true
+		}
+	}
+	return those(r.all, func(j *job) bool {
+		if len(claimed) == 0 || r.options.Shard.Has(j.Name) || !j.isOpen() {
+			return false
+		}
+		hasPreview := j.Preview != "" || r.mayRunPrograms() && j.stack.Program != nil
+		return hasPreview || slices.ContainsFunc(j.holdings.named, func(id aks.ID) bool { return claimed[id.Key()] })
+	})
+}
+
+func claimantsAmong(jobs []*job) map[string][]*job {
+	claimants := map[string][]*job{}
+	for _, j := range those(jobs, (*job).isPlanned) {
+		for _, id := range j.claims() {
+			claimants[id.Key()] = append(claimants[id.Key()], j)
+		}
+	}
+	return claimants
+}
+
+// dispute completes "it belongs to …" if a job may not claim id, and is "" if it may.
+func (r *Run) dispute(j *job, id aks.ID, claimants map[string][]*job) string {
+	isOther := func(other *job) bool { return other.doc == nil || other.place() != j.place() }
+	for _, other := range r.owners[id.WithPool("").Key()] {
+		if other.id.Is(id) && isOther(other.job) {
+			return "target " + other.Name
+		}
+	}
+	if i := slices.IndexFunc(claimants[id.Key()], isOther); i >= 0 {
+		return "this target or to " + claimants[id.Key()][i].Name + ", and both would adopt it"
+	}
+	if i := slices.IndexFunc(r.all, func(other *job) bool { return other.unread != nil }); i >= 0 {
+		return "target " + r.all[i].Name + " for all that is known, since that state cannot be read"
+	}
+	return ""
+}
+
+// yield plans again without the disputed claims, so that the target's other repairs go ahead.
+func (r *Run) yield(ctx context.Context, j *job, claimants map[string][]*job) error {
+	claims, disputed := j.claims(), map[string]string{}
+	for _, id := range claims {
+		if owner := r.dispute(j, id, claimants); owner != "" {
+			disputed[id.Key()] = owner
+		}
+	}
+	if len(disputed) == 0 {
+		return nil
+	}
+	if err := r.diagnose(ctx, j, disputed); err != nil {
+		return err
+	}
+	for _, id := range claims {
+		owner := disputed[id.Key()]
+		if owner != "" && !slices.ContainsFunc(j.findings, func(f fixes.Finding) bool { return strings.HasSuffix(f.Blocked, owner) }) {
+			j.findings = append(j.findings, fixes.Finding{
+				Resource: state.Address{Name: id.String()}, Severity: fixes.Warning, Cure: fixes.CureState,
+				Summary: id.Describe() + " is not adopted", Blocked: "it belongs to " + owner,
+				Next: fixes.Pass{Flags: j.request.Flags}.Command("diagnose"),
+			})
+		}
+	}
+	r.holdDisputed(j, claimants) // Not every fix asks who owns a pool.
+	return nil
+}
+
+func (r *Run) holdDisputed(j *job, claimants map[string][]*job) {
+	for _, id := range j.claims() {
+		if owner := r.dispute(j, id, claimants); owner != "" {
+			j.end(Held, "the patch adopts "+id.Describe()+", which belongs to "+owner)
+		}
+	}
+}
