@@ -100,10 +100,17 @@ func parsePreview(data []byte) (*Preview, error) {
 		return nil, fmt.Errorf("%w; %s", err, howToPreview)
 	}
 	root := Value{values[0]}
+	if events := root.Elements(); len(values) == 1 && len(events) > 0 && events[0].member("sequence").Exists() {
+		return parsePulumiEvents(events) // as programs save them from the automation API
+	}
 	has := func(key string) bool { return root.member(key).Exists() }
 	switch {
 	case has("sequence") || has("preludeEvent"):
-		return parsePulumiEvents(values)
+		events := make([]Value, len(values))
+		for i, raw := range values {
+			events[i] = Value{raw}
+		}
+		return parsePulumiEvents(events)
 	case has("@level"):
 		return nil, errors.New("this is the log of `terraform plan -json`, which holds no values; " + howToPreview)
 	case len(values) > 1:

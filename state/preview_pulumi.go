@@ -35,12 +35,12 @@ func parsePulumiDigest(root Value) (*Preview, error) {
 	return newPulumiPreview(steps, root.member("diagnostics").Elements(), root.member("changeSummary"))
 }
 
-func parsePulumiEvents(events [][]byte) (*Preview, error) {
+func parsePulumiEvents(events []Value) (*Preview, error) {
 	var steps []pulumiStep
 	var diagnostics []Value
 	var summary Value
-	for _, raw := range events {
-		for kind, event := range (Value{raw}).Members() {
+	for _, envelope := range events {
+		for kind, event := range envelope.Members() {
 			switch step := event.member("metadata"); kind {
 			case "resourcePreEvent":
 				steps = append(steps, pulumiStep{

@@ -177,9 +177,17 @@ func collectDeclared(module Value, prefix string, declared map[string]Value) {
 }
 
 func (p *Preview) collectPrior(module Value, refreshed map[string]Value) {
+	path := module.Get("address").Text()
 	for _, resource := range module.Get("resources").Elements() {
 		if resource.Get("mode").Text() == "managed" {
+			// Terraform 0.12 leaves the module and the key out of the address here.
 			address := resource.Get("address").Text()
+			if key := resource.Get("index"); !strings.HasSuffix(address, "]") {
+				address += Instance{Key: key}.keyText()
+			}
+			if path != "" && !strings.HasPrefix(address, "module.") {
+				address = path + "." + address
+			}
 			p.prior = append(p.prior, priorEntry{address, resource.Get("values", "id").Text()})
 			refreshed[address] = resource
 		}

@@ -174,8 +174,9 @@ func TestLogsAsTheyArrive(t *testing.T) {
 		"workflow command": func(log string) string {
 			return "::error::" + strings.ReplaceAll(log, "\n", "%0A")
 		},
-		"wrong code page": strings.NewReplacer("│", "Γöé", "╷", "Γò╖", "╵", "Γò╡").Replace,
-		"BOM":             func(log string) string { return "\ufeff" + log },
+		"wrong code page":        strings.NewReplacer("│", "Γöé", "╷", "Γò╖", "╵", "Γò╡").Replace,
+		"copied from a web page": strings.NewReplacer(" ", "\u00a0").Replace,
+		"BOM":                    func(log string) string { return "\ufeff" + log },
 		"UTF-16": func(log string) string {
 			return must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(log))
 		},

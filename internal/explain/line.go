@@ -23,7 +23,7 @@ var (
 	margin    = regexp.MustCompile(`^\s*(?:│|â”‚|Γöé|\|)\s?`)
 	boxCorner = regexp.MustCompile(`^\s*(?:[╷╵]|â•[·µ]|Γò[╖╡])\s*$`)
 
-	lineBreak = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	whitespace = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
 )
 
 // A line is one line of a log as the engine wrote it.
@@ -35,7 +35,7 @@ type line struct {
 // cleanLines takes off all that terminals and CI systems add.
 func cleanLines(log string) []line {
 	var lines []line
-	for i, text := range strings.Split(lineBreak.Replace(log), "\n") {
+	for i, text := range strings.Split(whitespace.Replace(log), "\n") {
 		text = colour.ReplaceAllString(text, "")
 		prefix := linePrefix.FindString(text)
 		text = text[len(prefix):]

@@ -48,7 +48,7 @@ func checkExisting(p *plan, c *cluster) (findings []fixes.Finding) {
 // remains reports whether a declaration or entry stands for a pool that the plan leaves in Azure.
 func (p pool) remains() bool {
 	if p.Inline {
-		return action(p.Object) != state.Delete && action(p.Object) != state.Replace && (p.Outputs.Exists() || p.Step == nil)
+		return !action(p.Object).Destroys() && p.staysInline() && (p.Outputs.Exists() || p.Step == nil)
 	}
 	return !ownsNothing(p.Object) && action(p.Object) != state.Delete
 }
@@ -79,6 +79,12 @@ func (p *plan) checkFree(c *cluster, o aks.Object, presence aks.Presence, adopt 
 	case presence == aks.Present:
 		if live, _ := p.Live.Lookup(o.ID); live.Failed() {
 			finding.Evidence = []string{"its last operation failed, so check it before adopting it"}
+		}
+	case o.IsPool && c.Outputs.InlineNamed(o.ID.Pool).Exists():
+		finding.Summary = fmt.Sprintf("the plan creates %s, which the cluster had when it was last read", title(o))
+		finding.Evidence = []string{c.unseen()}
+		if !c.Inputs.InlineNamed(o.ID.Pool).Exists() { // outputs alone outlive a pool that Pulumi deleted
+			finding.Severity = fixes.Warning
 		}
 	case isInterrupted:
 		finding.Severity, finding.Evidence, finding.Advice = fixes.Warning, []string{c.unseen()}, ""

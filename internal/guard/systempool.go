@@ -47,16 +47,16 @@ func checkSystemPool(_ *plan, _ *cluster, pool pool) (findings []fixes.Finding) 
 		findings = append(findings, unknown(pool.Object, field, "whether it suits a system pool")...)
 		if holds {
 			findings = append(findings, fixes.Finding{
-				Resource: pool.Address, Severity: fixes.Error, Summary: "system " + title(pool.Object) + " " + fault, Advice: advice,
+				Resource: pool.Address, Severity: fixes.Error, Summary: title(pool.Object) + " would be a system pool " + fault, Advice: advice,
 			})
 		}
 	}
 	size := pool.after(aks.VMSize).Text()
-	refuse(aks.VMSize, tooSmall.MatchString(size), "would be "+size+", below the 2 cores and 4 GB that AKS demands",
+	refuse(aks.VMSize, tooSmall.MatchString(size), "of size "+size+", below the 2 cores and 4 GB that AKS demands",
 		"Choose a larger size, such as Standard_D4s_v5.")
-	refuse(aks.Priority, is(pool.after(aks.Priority), "Spot"), "would be a spot pool, which AKS does not allow",
+	refuse(aks.Priority, is(pool.after(aks.Priority), "Spot"), "on spot VMs, which AKS does not allow",
 		"Make it a regular pool, or set its mode to User.")
-	refuse(aks.OSType, is(pool.after(aks.OSType), "Windows"), "would run Windows, which AKS does not allow",
+	refuse(aks.OSType, is(pool.after(aks.OSType), "Windows"), "on Windows, which AKS does not allow",
 		"Make it a Linux pool, or set its mode to User.")
 	return findings
 }
