@@ -52,6 +52,13 @@ func findDeletedClusters(pass Pass) ([]Finding, error) {
 		switch live := pass.Live.Of(cluster.ID); {
 		case live.Presence == aks.Absent && isRecorded(cluster):
 			seen[cluster.ID.Key()], findings = true, append(findings, pass.forgetCluster(cluster, remover))
+		case live.Presence == aks.Absent && pass.Doc.Engine() == state.Pulumi && len(remover.estateOf(pass).residents[cluster.ID.Key()]) > 0:
+			// A refresh has taken the cluster and its pools, and only the program still names it.
+			finding := pass.forgetCluster(cluster, remover)
+			if remover.estateOf(pass).tiedByProgram[cluster.ID.Key()] {
+				finding = pass.OnRequest(finding, "only the program ties these workloads to the cluster, and it may be moving them there from another")
+			}
+			seen[cluster.ID.Key()], findings = true, append(findings, finding)
 		case live.Presence == aks.Present && renewedField(cluster, live) != "":
 			findings = append(findings, pass.forgetFormerResidents(cluster, remover))
 		}

@@ -19,10 +19,12 @@ type tenancy struct {
 	clusters  map[string][]string // by Referent; count and for_each make several
 	homes     map[*state.Resource][]string
 	residents map[string][]*state.Resource
+	// tiedByProgram marks the clusters that a provider is tied to by nothing in the state.
+	tiedByProgram map[string]bool
 }
 
 func newTenancy(pass Pass, traces []aks.Trace) *tenancy {
-	t := &tenancy{pass, map[string][]string{}, map[*state.Resource][]string{}, map[string][]*state.Resource{}}
+	t := &tenancy{pass, map[string][]string{}, map[*state.Resource][]string{}, map[string][]*state.Resource{}, map[string]bool{}}
 	for _, trace := range traces {
 		t.clusters[trace.Referent] = []string{homeOf(trace.ID, trace.Referent)}
 	}
@@ -149,7 +151,7 @@ func (t *tenancy) providerHomes(provider *state.Resource) []string {
 	if step := t.pass.Preview.Step(provider.Address); step != nil {
 		for _, cluster := range t.pass.Clusters {
 			if slices.Contains(step.Entry.Get("dependencies").Texts(), cluster.Address.Name) {
-				homes = append(homes, cluster.ID.Key())
+				homes, t.tiedByProgram[cluster.ID.Key()] = append(homes, cluster.ID.Key()), true
 			}
 		}
 	}

@@ -51,6 +51,8 @@ func Rehearse(ctx context.Context, program Program, base, next *state.Document, 
 	}
 	r.Harm = newHarm(r.Before, r.After)
 	switch {
+	case len(r.Harm) > 0 && !r.Before.Complete():
+		r.Verdict, r.Reason = Failed, "the engine would "+describeSteps(r.Harm)+", and its plan before stopped too early to tell whether that is new"
 	case len(r.Harm) > 0:
 		r.Verdict, r.Reason = Failed, "the engine would "+describeSteps(r.Harm)+", which it would not before"
 	case r.After.Failed && r.Before.Complete():
