@@ -34,7 +34,7 @@ func (a *app) runProgram(ctx context.Context, s *session) (*state.Preview, error
 	if err != nil {
 		return nil, err
 	}
-	defer a.working("Running your program, as `%s` in %s, to learn what it wants (--no-program skips this)", a.planWords(s), s.Dir)()
+	defer a.working("Running `%s`, and so your program, to learn what it wants (--no-program skips this)", a.planWords(s))()
 	return program.Preview(ctx)
 }
 

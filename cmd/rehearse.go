@@ -132,6 +132,6 @@ func (a *app) rehearse(ctx context.Context, s *session, write *reconcile.Write, 
 	if err != nil {
 		return notRun(err.Error()), ctx.Err()
 	}
-	defer a.working("Rehearsing: running your program, as `%s` in a scratch copy of %s, before and after", a.planWords(s), s.Dir)()
+	defer a.working("Rehearsing: running `%s`, and so your program, on scratch copies before and after", a.planWords(s))()
 	return render.NewRehearsal(write.Rehearse(ctx, program, overlay)), ctx.Err()
 }

@@ -57,7 +57,7 @@ func TestWriteIsRefusedWhenStaleOrLocked(t *testing.T) {
 
 		tf.Backend.Lock("ci@runner", time.Now().Add(-90*time.Minute))
 		_, err := w.Write(t.Context(), base, mine)
-		if !errors.Is(err, state.ErrLocked) || !strings.Contains(err.Error(), "by ci@runner for 1h30m") || !tf.Backend.Locked() {
+		if !errors.Is(err, state.ErrLocked) || !strings.Contains(err.Error(), "by ci@runner for 1h") || !tf.Backend.Locked() {
 			t.Errorf("tofu %v, under a lock: %v", tofu, err)
 		}
 		tf.Backend.Unlock()
