@@ -83,7 +83,10 @@ Exit codes: 0 done or nothing found; 1 error; 2 something found or refused;
 	addGroup(root, "Learn:",
 		a.demoCommand(),
 		a.fixesCommand(),
+		a.versionCommand(),
 	)
+	a.addVersionFlag(root)
+	addBuiltins(root)
 	return root
 }
 
