@@ -3,9 +3,10 @@ STATEMEND_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/statemend-tools
 override STATEMEND_TOOLS := $(abspath $(STATEMEND_TOOLS))
 export STATEMEND_TOOLS
 
+DOCGEN = go run -tags docgen ./internal/docgen
 WORKFLOWS = $(shell grep -rlE --include='*.yml' --include='*.yaml' '^ +runs-on:' examples .github 2>/dev/null)
 
-.PHONY: build test tools lint bench
+.PHONY: build test tools lint bench docs release release-check release-tools
 
 build:
 	go build -o statemend .
@@ -18,10 +19,25 @@ tools:
 
 lint: tools
 	go vet ./...
-	go vet -tags engines ./...
+	go vet -tags engines,docgen ./...
+	$(DOCGEN) check
 	"$(STATEMEND_TOOLS)/bin/golangci-lint" run
 	$(if $(WORKFLOWS),"$(STATEMEND_TOOLS)/bin/actionlint" $(WORKFLOWS))
 
 # BENCH passes flags, as in: make bench BENCH='-sizes 1000 -peers 0'. BENCH=-help lists them.
 bench: tools
 	@go run ./internal/testbed/bench $(BENCH)
+
+docs:
+	$(DOCGEN) docs
+
+release-tools:
+	@scripts/tools.sh release
+
+# Builds every platform's archive, the .deb and their checksums into dist/. Nothing is published.
+release: release-tools
+	"$(STATEMEND_TOOLS)/bin/goreleaser" release --snapshot --clean
+
+# Releases HEAD from a fresh clone, for this Linux machine alone, and runs what that gives.
+release-check: release-tools
+	scripts/release-check.sh

@@ -2,6 +2,7 @@
 # Installs the pinned tools that the tests and linters need, once, and links
 # them into $STATEMEND_TOOLS/bin. They come from conda-forge where micromamba
 # exists, and otherwise from their makers, checked against their checksums.
+# "tools.sh release" installs what a release needs instead.
 set -euo pipefail
 
 repo=$(cd "$(dirname "$0")/.." && pwd)
@@ -45,6 +46,8 @@ from_maker() {
       download "$dir" "$github/golangci/$name/releases/download/v$v" "$name-$v-$os-$arch.tar.gz" "$name-$v-checksums.txt" ;;
     actionlint)
       download "$dir" "$github/rhysd/$name/releases/download/v$v" "${name}_${v}_${os}_$arch.tar.gz" "${name}_${v}_checksums.txt" ;;
+    goreleaser)
+      download "$dir" "$github/$name/$name/releases/download/v$v" "${name}_$(uname -s)_${arch/amd64/x86_64}.tar.gz" checksums.txt ;;
     jq)
       download "$dir" "$github/jqlang/jq/releases/download/jq-$v" "jq-${os/darwin/macos}-$arch" sha256sum.txt
       mv "$dir/jq-${os/darwin/macos}-$arch" "$dir/jq" ;;
@@ -86,6 +89,11 @@ pin() {
 if command -v flock >/dev/null; then # two checkouts may share the cache
   exec 9>"$cache/lock"
   flock 9
+fi
+
+if [ "${1-}" = release ]; then
+  pin goreleaser 2.11.2
+  exit
 fi
 
 pin terraform 1.15.5
