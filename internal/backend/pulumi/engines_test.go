@@ -127,6 +127,23 @@ func TestRehearsalResolvesStackReferencesOrSaysWhyNot(t *testing.T) {
 	}
 }
 
+// Without --show-replacement-steps, a preview hides that the next update deletes the cluster.
+func TestRehearsalShowsAPendingDelete(t *testing.T) {
+	s, doc := open(t, testbed.NewPulumi(t, testbed.PulumiOptions{Case: "delete-twin-same-id"}))
+	preview, err := s.Rehearse(t.Context(), doc, nil)
+	must(t, err)
+	if !slices.ContainsFunc(preview.Steps, func(s state.Step) bool { return s.Action == state.Delete && s.Address.Short() == "cluster" }) {
+		t.Errorf("no deletion, with the errors %q", preview.Errors)
+	}
+}
+
+func TestRehearsesAVersion4Stack(t *testing.T) {
+	s, doc := open(t, testbed.NewPulumi(t, testbed.PulumiOptions{Case: "v4"}))
+	if preview, err := s.Rehearse(t.Context(), doc, nil); err != nil || preview.Failed {
+		t.Errorf("got %+v, %v", preview, err)
+	}
+}
+
 func TestRehearsalStopsAtItsTimeout(t *testing.T) {
 	p := testbed.NewPulumi(t, testbed.PulumiOptions{Case: "healthy"})
 	s, doc := open(t, p)

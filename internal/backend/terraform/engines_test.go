@@ -5,6 +5,7 @@ package terraform
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -71,6 +72,23 @@ func TestWriteIsRefusedWhenStaleOrLocked(t *testing.T) {
 	}
 }
 
+// Every pull lists check results in another order, which must not look like a change.
+func TestWriteIsNotUpsetByCheckResults(t *testing.T) {
+	var checks strings.Builder
+	for _, name := range strings.Fields("a b c d e f") {
+		fmt.Fprintf(&checks, "check %q {\n assert {\n condition = terraform_data.b.id != \"\"\n error_message = \"no\"\n }\n}\n", name)
+	}
+	w, base := open(t, bare(t, testbed.TerraformOptions{Config: checks.String()}), Options{})
+	next := without(t, base, "terraform_data.a")
+	stored, err := w.Write(t.Context(), base, next)
+	must(t, err)
+	again, err := w.Read(t.Context())
+	must(t, err)
+	if stored.Meaning() != next.Meaning() || again.Fingerprint() != stored.Fingerprint() {
+		t.Error("the state reads back as something else")
+	}
+}
+
 func TestScratchCannotReachTheRealBackend(t *testing.T) {
 	tf := bare(t, testbed.TerraformOptions{HTTPBackend: true})
 	w, doc := open(t, tf, Options{})
@@ -106,6 +124,11 @@ func TestPlanIsEncryptedWhereTheStateIs(t *testing.T) {
 				}
 				return err
 			}))
+
+			w.options.ClearBackup = true
+			if backup, err := w.Backup(t.Context(), doc); err != nil || isEncrypted(backup) {
+				t.Errorf("with consent, the backup should be clear: %v", err)
+			}
 		})
 	}
 }
