@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/statemend/statemend/internal/input"
 )
 
 // Main runs the command line of this process, and returns its exit code.
@@ -18,7 +20,9 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second Ctrl-C kills at once.
-	a := &app{stdin: os.Stdin, stdout: bufio.NewWriter(os.Stdout), stderr: os.Stderr, terminal: detectTerminal()}
+	// A closed stdout must be an error to report, and not death between the backup and the write.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	a := &app{stdin: input.Interruptible(ctx, os.Stdin), stdout: bufio.NewWriter(os.Stdout), stderr: os.Stderr, terminal: detectTerminal()}
 	return a.run(ctx, os.Args[1:])
 }
 
@@ -26,7 +30,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	root := a.rootCommand()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
-	if flushErr := a.stdout.Flush(); flushErr != nil && err == nil && !a.wrote {
+	if flushErr := a.stdout.Flush(); flushErr != nil && !errors.Is(flushErr, syscall.EPIPE) && (err == nil || errors.Is(err, errFound)) && !a.wrote {
 		err = fmt.Errorf("cannot print the result: %w", flushErr)
 	}
 	if err != nil && ctx.Err() != nil && exitCodeOf(err) == exitError && !a.wrote {

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -36,13 +37,24 @@ func (a *app) open(ctx context.Context) (*session, error) {
 	a.say("Reading %s", stack.Backend.Place().Label)
 	doc, err := stack.Backend.Read(ctx)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, unsettledWrite(stack.Backend.Place()))
 	}
 	s := &session{stack, doc}
 	if journal, err := reconcile.DefaultJournal(); err == nil {
 		a.settle(journal, s)
 	}
 	return s, nil
+}
+
+// unsettledWrite names the backup of a write whose end is unknown, which may be why a state cannot be read.
+func unsettledWrite(place state.Place) error {
+	journal, _ := reconcile.DefaultJournal()
+	entries, _ := journal.Entries(place)
+	if len(entries) == 0 || entries[len(entries)-1].Status != reconcile.Prepared {
+		return nil
+	}
+	last := entries[len(entries)-1]
+	return fmt.Errorf("%s %d has not been seen to end; the state before it is in %s", last.Action, last.Number, last.Backup())
 }
 
 func (a *app) settle(journal reconcile.Journal, s *session) {

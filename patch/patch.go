@@ -89,7 +89,7 @@ func parse(data []byte) (*Patch, error) {
 	const howToPlan = "`statemend plan --out FILE` writes one"
 	text, err := input.JSON(data)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w; %s", err, howToPlan)
 	}
 	root, _ := state.ParseValue(text)
 	version, _ := root.Get("version").Int()

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"time"
 
@@ -20,7 +22,10 @@ import (
 	"github.com/statemend/statemend/state"
 )
 
-const journalVersion = 1
+const (
+	journalVersion = 1
+	setHome        = "set STATEMEND_HOME to a folder that you can write"
+)
 
 // A Journal records every write, with a backup of the state before it. Backups
 // can hold secrets in clear, so everything in it is for its owner only.
@@ -93,12 +98,14 @@ func (e Entry) Backup() string { return filepath.Join(e.dir, "backup") }
 
 func (e Entry) patchFile() string { return filepath.Join(e.dir, "patch.json") }
 
+func (e Entry) recordFile() string { return filepath.Join(e.dir, "entry.json") }
+
 func (e Entry) save() error {
 	data, err := json.Marshal(e, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return err
 	}
-	return atomicfile.WriteBytes(filepath.Join(e.dir, "entry.json"), 0o600, append(data, '\n'))
+	return atomicfile.WriteBytes(e.recordFile(), 0o600, append(data, '\n'))
 }
 
 func digestOf(data []byte) string {
@@ -111,37 +118,58 @@ func (j Journal) dirOf(place state.Place) string {
 	return filepath.Join(j.Home, "journal", hex.EncodeToString(sum[:8]))
 }
 
-// Entries returns a state's entries, oldest first.
+// Entries returns a state's entries, oldest first. Those whose folders were removed leave gaps in the numbers.
 func (j Journal) Entries(place state.Place) ([]Entry, error) {
-	var entries []Entry
-	for number := 1; ; number++ {
-		entry := Entry{dir: filepath.Join(j.dirOf(place), strconv.Itoa(number))}
-		data, err := os.ReadFile(filepath.Join(entry.dir, "entry.json"))
-		if errors.Is(err, fs.ErrNotExist) {
-			return entries, nil
-		}
-		if err == nil {
-			err = json.Unmarshal(data, &entry)
-		}
-		if err == nil && entry.Version != journalVersion {
-			err = fmt.Errorf("it has format %d, and this statemend reads format %d; upgrade statemend", entry.Version, journalVersion)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("cannot read the journal entry in %s: %w", entry.dir, err)
-		}
-		entries = append(entries, entry)
+	folders, err := os.ReadDir(j.dirOf(place))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot read the journal: %w; %s", err, setHome)
 	}
+	var entries []Entry
+	for _, folder := range folders {
+		if number, err := strconv.Atoi(folder.Name()); err == nil {
+			entry, err := readEntry(filepath.Join(j.dirOf(place), folder.Name()), number)
+			if err != nil {
+				return nil, err
+			}
+			entries = append(entries, entry)
+		}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Number, b.Number) })
+	return entries, nil
+}
+
+func readEntry(dir string, number int) (Entry, error) {
+	entry := Entry{dir: dir}
+	data, err := os.ReadFile(entry.recordFile())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return entry, fmt.Errorf("cannot read the journal: %w; %s", err, setHome)
+	}
+	err = json.Unmarshal(data, &entry)
+	switch {
+	case entry.Version > journalVersion:
+		return entry, fmt.Errorf("%s has format %d, and this statemend reads format %d; upgrade statemend", entry.recordFile(), entry.Version, journalVersion)
+	case err != nil || entry.Version != journalVersion || entry.Number != number ||
+		!slices.Contains([]Status{Prepared, Verified, Written, NotWritten, Undone}, entry.Status):
+		return entry, fmt.Errorf("the journal's record %s is missing or damaged; move its folder out of the journal to go on. "+
+			"`statemend plan --from` can still use the backup in it", entry.recordFile())
+	}
+	return entry, nil
+}
+
+// numbered returns the index of the entry with that number, or -1.
+func numbered(entries []Entry, number int) int {
+	return slices.IndexFunc(entries, func(e Entry) bool { return e.Number == number })
 }
 
 // lock keeps other statemend runs from writing this state. The system releases it if the process dies.
 func (j Journal) lock(place state.Place) (*flock.Flock, error) {
 	if err := os.MkdirAll(j.dirOf(place), 0o700); err != nil {
-		return nil, fmt.Errorf("cannot create the journal: %w; set STATEMEND_HOME to a folder that you can write", err)
+		return nil, fmt.Errorf("cannot create the journal: %w; %s", err, setHome)
 	}
 	lock := flock.New(filepath.Join(j.dirOf(place), "lock"))
 	held, err := lock.TryLock()
 	if err != nil {
-		return nil, fmt.Errorf("cannot lock the journal: %w; set STATEMEND_HOME to a folder that you can write", err)
+		return nil, fmt.Errorf("cannot lock the journal: %w; %s", err, setHome)
 	}
 	if !held {
 		return nil, fmt.Errorf("%s: %w by another statemend run; wait for it to end", place.Label, state.ErrLocked)
@@ -149,11 +177,13 @@ func (j Journal) lock(place state.Place) (*flock.Flock, error) {
 	return lock, nil
 }
 
-// begin stores a prepared entry. The record goes last, so that an entry never lacks its backup.
+// begin stores a prepared entry. Its folder gets its name last, so that an entry is whole or not there.
 func (j Journal) begin(place state.Place, entry *Entry, backup, patch []byte) error {
-	entry.dir = filepath.Join(j.dirOf(place), strconv.Itoa(entry.Number))
-	// A run that died before its record leaves a folder that belongs to no entry.
-	err := errors.Join(os.RemoveAll(entry.dir), os.Mkdir(entry.dir, 0o700))
+	dir := j.dirOf(place)
+	unfinished := filepath.Join(dir, "unfinished")
+	entry.dir = unfinished
+	// A run that died here had not touched the state.
+	err := cmp.Or(os.RemoveAll(unfinished), os.Mkdir(unfinished, 0o700))
 	if err == nil {
 		err = atomicfile.WriteBytes(entry.Backup(), 0o600, backup)
 	}
@@ -163,9 +193,15 @@ func (j Journal) begin(place state.Place, entry *Entry, backup, patch []byte) er
 	if err == nil {
 		err = entry.save()
 	}
-	if err != nil {
-		return errors.Join(fmt.Errorf("cannot save the backup in %s: %w", entry.dir, err), os.RemoveAll(entry.dir))
+	if entry.dir = filepath.Join(dir, strconv.Itoa(entry.Number)); err == nil {
+		err = os.Rename(unfinished, entry.dir)
 	}
-	atomicfile.SyncDir(j.dirOf(place))
+	if err != nil {
+		return errors.Join(fmt.Errorf("cannot save the backup in %s: %w; make room there, or %s", dir, err, setHome), os.RemoveAll(unfinished))
+	}
+	// The folders above may be new too, and the backup is only as durable as they are.
+	for _, folder := range []string{dir, filepath.Dir(dir), j.Home} {
+		atomicfile.SyncDir(folder)
+	}
 	return nil
 }

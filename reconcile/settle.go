@@ -28,15 +28,15 @@ func (j Journal) Settle(place state.Place, current *state.Document) (*Entry, err
 	return &entries[len(entries)-1], conclude(entries, place, current)
 }
 
-// isUnsettled also covers an engine's write that outlived statemend, and landed
-// only after the next run had looked and found the old state.
+// isUnsettled also covers a write that landed only after the next run had
+// looked and found the old state, as an engine's can when it outlives statemend.
 func isUnsettled(entries []Entry, place state.Place, current *state.Document) bool {
 	if len(entries) == 0 {
 		return false
 	}
 	last := entries[len(entries)-1]
-	return last.Status == Prepared || last.Status == NotWritten && last.Interrupted && place.Live &&
-		current.Fingerprint() != last.Before && current.Meaning() == last.Expected
+	return last.Status == Prepared || last.Status == NotWritten && last.Interrupted &&
+		current.Fingerprint() != last.Before && expectationOf(place, current) == last.Expected
 }
 
 // conclude records the outcome of the last entry, given the state after it.
@@ -57,8 +57,8 @@ func conclude(entries []Entry, place state.Place, current *state.Document) error
 // record saves the last entry, and marks the one that it undid.
 func record(entries []Entry) error {
 	entry := entries[len(entries)-1]
-	if entry.Undoes > 0 && entry.Undoes < len(entries) && entry.Status == Verified {
-		undone := entries[entry.Undoes-1]
+	if i := numbered(entries, entry.Undoes); i >= 0 && entry.Status == Verified {
+		undone := entries[i]
 		undone.Status = Undone
 		if err := undone.save(); err != nil {
 			return err

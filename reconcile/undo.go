@@ -30,26 +30,28 @@ func (s Store) PrepareUndo(ctx context.Context, current *state.Document) (*Write
 		return nil, fmt.Errorf("there is nothing to undo: the journal in %s has no standing apply for %s; see `statemend history`", s.Journal.Home, place.Label)
 	}
 	if !isIntact {
-		return nil, fmt.Errorf("%s: %w since apply %d, and undo would lose that. The state before that apply is in %s; `statemend plan --from` makes a patch back to it",
-			place.Label, state.ErrMoved, entry.Number, entry.Backup())
+		return nil, fmt.Errorf("%s: %w since apply %d, and undo would lose that. The state before that apply is in %s; `statemend plan --from journal:%d` makes a patch back to it",
+			place.Label, state.ErrMoved, entry.Number, entry.Backup(), entry.Number)
 	}
 	original, err := s.Before(ctx, *entry)
 	if err != nil {
 		return nil, err
 	}
-	data, err := os.ReadFile(entry.patchFile())
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the journal: %w", err)
-	}
-	applied, err := patch.Parse(entry.patchFile(), data)
-	if err != nil {
-		return nil, err
-	}
+	applied := entry.patch()
 	diff := patch.Compare(current, original, nil)
 	if place.Live && entry.Status == Verified {
 		diff = concerning(diff, applied)
 	}
 	return &Write{Base: current, Next: original, Diff: diff, Patch: applied, Undoes: entry, store: s}, nil
+}
+
+// patch is what the entry applied. The way back is the backup alone, so a lost patch reads as an empty one.
+func (e Entry) patch() *patch.Patch {
+	data, _ := os.ReadFile(e.patchFile())
+	if applied, err := patch.Parse(e.patchFile(), data); err == nil {
+		return applied
+	}
+	return &patch.Patch{}
 }
 
 // Before returns the state as it was before an entry's write.
@@ -59,7 +61,7 @@ func (s Store) Before(ctx context.Context, entry Entry) (*state.Document, error)
 		return nil, fmt.Errorf("cannot read the backup: %w", err)
 	}
 	if digestOf(backup) != entry.BackupDigest {
-		return nil, fmt.Errorf("the backup %s is damaged or was edited, so it is not used", entry.Backup())
+		return nil, fmt.Errorf("the backup %s is damaged or was edited, so it is not used; if it can be mended, `statemend plan --from` makes a patch back to it", entry.Backup())
 	}
 	return s.Backend.OpenBackup(ctx, backup)
 }
@@ -74,14 +76,12 @@ func lastStanding(entries []Entry, fingerprint string) (standing *Entry, isIntac
 			continue
 		}
 		isIntact = isIntact && entry.After == fingerprint
-		if entry.Undoes < 1 || entry.Undoes > i {
+		if entry.Undoes == 0 {
 			return entry, isIntact
 		}
-		if entry.Status == Verified {
-			i = entry.Undoes - 1
-			fingerprint = entries[i].Before
-		} else {
-			fingerprint = entry.Before
+		fingerprint = entry.Before
+		if undone := numbered(entries[:i], entry.Undoes); undone >= 0 && entry.Status == Verified {
+			i, fingerprint = undone, entries[undone].Before
 		}
 	}
 	return nil, false

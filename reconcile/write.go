@@ -59,12 +59,15 @@ func (s Store) Prepare(ctx context.Context, base *state.Document, p *patch.Patch
 
 // checkReviewed refuses ops that reach an entry which the patch's own diff, the one that was reviewed, leaves out.
 func checkReviewed(reviewed, actual []patch.Delta) error {
-	shown := map[string]bool{}
+	keyOf := func(delta patch.Delta) [3]string {
+		return [3]string{string(delta.Effect), delta.Resource, delta.Variant}
+	}
+	shown := map[[3]string]bool{}
 	for _, delta := range reviewed {
-		shown[string(delta.Effect)+delta.Resource] = true
+		shown[keyOf(delta)] = true
 	}
 	for _, delta := range actual {
-		if len(reviewed) > 0 && !shown[string(delta.Effect)+delta.Resource] {
+		if len(reviewed) > 0 && !shown[keyOf(delta)] {
 			return fmt.Errorf("the patch would %s %s, which its diff does not show, so it was edited by hand; make it again", delta.Effect, delta.Resource)
 		}
 	}
@@ -122,8 +125,8 @@ func (w *Write) Commit(ctx context.Context, why string) (*Entry, error) {
 	entry.Status, entry.After = Verified, stored.Fingerprint()
 	if expectationOf(place, stored) != entry.Expected {
 		entry.Status = Written
-		return entry, errors.Join(record(entries), fmt.Errorf("%w: %s was written, but reads back as something else. The state before is in %s; `statemend undo` restores it",
-			ErrUnverified, place.Label, entry.Backup()))
+		return entry, errors.Join(fmt.Errorf("%w: %s was written, but reads back as something else. The state before is in %s; `statemend diff journal:%d` compares, and `statemend undo` goes back",
+			ErrUnverified, place.Label, entry.Backup(), entry.Number), record(entries))
 	}
 	// The state is right. If this record is lost, the next command settles it.
 	_ = record(entries)
@@ -136,7 +139,7 @@ func (w *Write) begin(ctx context.Context, why string) ([]Entry, error) {
 	go w.Next.Fingerprint() // Hashed while the backup is written.
 	entries, err := w.store.Journal.Entries(place)
 	if err == nil && len(entries) > 0 && entries[len(entries)-1].Status == Prepared {
-		err = conclude(entries, place, w.Base)
+		err = w.settleLast(ctx, entries)
 	}
 	if err = cmp.Or(err, w.confirm(ctx), ctx.Err()); err != nil {
 		return nil, err
@@ -146,13 +149,16 @@ func (w *Write) begin(ctx context.Context, why string) ([]Entry, error) {
 		return nil, err
 	}
 	entry := Entry{
-		Version: journalVersion, Number: len(entries) + 1, Action: "apply", Status: Prepared,
+		Version: journalVersion, Number: 1, Action: "apply", Status: Prepared,
 		Time: time.Now().UTC().Truncate(time.Second), Who: operator(), Why: why, Place: place.Label, Fixes: fixNames(w.Patch),
 		BackupDigest: digestOf(backup), Before: w.Base.Fingerprint(), Expected: expectationOf(place, w.Next),
 	}
+	if len(entries) > 0 {
+		entry.Number += entries[len(entries)-1].Number
+	}
 	var patchFile []byte
 	if w.Undoes != nil {
-		entry.Action, entry.Undoes = "undo", w.Undoes.Number
+		entry.Action, entry.Undoes, entry.Fixes = "undo", w.Undoes.Number, w.Undoes.Fixes
 	} else if patchFile, err = w.Patch.Marshal(); err != nil {
 		return nil, err
 	} else {
@@ -160,6 +166,16 @@ func (w *Write) begin(ctx context.Context, why string) ([]Entry, error) {
 	}
 	err = w.store.Journal.begin(place, &entry, backup, patchFile)
 	return append(entries, entry), err
+}
+
+// settleLast reads the state anew, because the run that died may have written after Base was read.
+func (w *Write) settleLast(ctx context.Context, entries []Entry) error {
+	current, err := w.store.Backend.Read(ctx)
+	if err != nil {
+		return err
+	}
+	entries[len(entries)-1].Interrupted = true
+	return conclude(entries, w.store.Backend.Place(), current)
 }
 
 // afterFailure reads the state before it says what happened: an engine can fail after its write has landed.
@@ -181,8 +197,8 @@ func (w *Write) afterFailure(ctx context.Context, entries []Entry, failure error
 	case Verified:
 		return nil
 	default:
-		return fmt.Errorf("%w: %v; and %s is now neither the old state nor the new one. The state before is in %s; compare with `statemend diff`", //nolint:errorlint // As above.
-			ErrUnverified, failure, place.Label, entry.Backup())
+		return fmt.Errorf("%w: %v; and %s is now neither the old state nor the new one. The state before is in %s; `statemend diff journal:%d` compares", //nolint:errorlint // As above.
+			ErrUnverified, failure, place.Label, entry.Backup(), entry.Number)
 	}
 }
 

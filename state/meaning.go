@@ -118,7 +118,8 @@ func (r *Resource) meaning(form canon) []byte {
 }
 
 // Fingerprint is a digest of the whole document, which binds a patch to it. It
-// ignores layout, and two fields that change with every `terraform state pull`.
+// ignores layout, the choice of escapes in strings, and two fields that change
+// with every `terraform state pull`.
 func (d *Document) Fingerprint() string { return d.fingerprint() }
 
 func (d *Document) computeFingerprint() string {
@@ -132,11 +133,11 @@ func (d *Document) computeFingerprint() string {
 	var compact []byte
 	stable.emit(func(tokens []byte) {
 		if compact = splice.AppendCompact(compact, tokens); len(compact) > 32<<10 {
-			sum.Write(compact)
+			sum.Write(splice.Respell(compact))
 			compact = compact[:0]
 		}
 	})
-	sum.Write(compact)
+	sum.Write(splice.Respell(compact))
 	return digest(sum)
 }
 

@@ -2,6 +2,7 @@ package state
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -14,6 +15,9 @@ import (
 // its content: see Violations. The Document keeps data, which must not change.
 func Parse(name string, data []byte) (*Document, error) {
 	document, err := parse(data)
+	if errors.As(err, &input.BrokenError{}) {
+		err = fmt.Errorf("%w; %s", err, howToExport)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s as a state: %w", name, err)
 	}

@@ -110,8 +110,11 @@ func (d *Document) Reveal(v Value) (Value, error) {
 		}
 	}
 	content, err := ParseValue([]byte(text))
+	if err == nil {
+		_, err = splice.NewScanner(content.raw, 0).Value()
+	}
 	if err != nil {
-		return Value{}, sealedError(errors.New("it does not hold JSON"))
+		return Value{}, sealedError(errors.New("it does not hold JSON within the limits"))
 	}
 	return content, nil
 }

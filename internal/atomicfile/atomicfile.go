@@ -2,6 +2,8 @@
 package atomicfile
 
 import (
+	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -21,7 +23,7 @@ func WriteBytes(path string, mode fs.FileMode, content []byte) error {
 
 // Write has fill write a file beside path, syncs it and renames it into place.
 // An existing file keeps its mode and owner, and a symlink keeps pointing at
-// it; a new file gets mode. A device or a pipe is written directly.
+// it; a new file gets mode, less the umask. A device or a pipe is written directly.
 func Write(path string, mode fs.FileMode, fill func(io.Writer) error) error {
 	old, err := os.Stat(path)
 	switch {
@@ -31,35 +33,39 @@ func Write(path string, mode fs.FileMode, fill func(io.Writer) error) error {
 		if path, err = filepath.EvalSymlinks(path); err != nil {
 			return err
 		}
-		mode = old.Mode()
+		mode = 0o600 // Until it has the old file's owner.
 	case !errors.Is(err, fs.ErrNotExist):
-		return err
+		return cause(err)
 	}
-	temporary, err := os.CreateTemp(filepath.Dir(path), temporaryPrefix(path)+"*")
+	dir := filepath.Dir(path)
+	temporary, err := os.OpenFile(filepath.Join(dir, temporaryPrefix(path)+rand.Text()[:8]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
-		return fmt.Errorf("no file can be created in %s: %w", filepath.Dir(path), cause(err))
+		return fmt.Errorf("no file can be created in %s: %w", dir, cause(err))
 	}
-	if err = complete(temporary, old, mode, fill); err == nil {
+	if err = cmp.Or(complete(temporary, old, fill), temporary.Close()); err == nil {
 		err = os.Rename(temporary.Name(), path)
 	}
 	if err != nil {
-		return errors.Join(cause(err), os.Remove(temporary.Name()))
+		_ = os.Remove(temporary.Name()) // Or else Sweep does.
+		return cause(err)
 	}
-	SyncDir(filepath.Dir(path))
+	SyncDir(dir)
 	return nil
 }
 
-func complete(file *os.File, old fs.FileInfo, mode fs.FileMode, fill func(io.Writer) error) (err error) {
-	defer func() { err = errors.Join(err, file.Close()) }()
-	if err := fill(file); err != nil {
-		return err
-	}
+func complete(file *os.File, old fs.FileInfo, fill func(io.Writer) error) error {
 	if old != nil {
 		if err := keepOwner(file, old); err != nil {
-			return errors.New("the file's owner cannot be kept; run as that owner")
+			return errors.New("the file's owner and group cannot be kept; run as that owner, or work on a copy")
+		}
+		// Some mounts have one mode for every file, and refuse a change even to that.
+		if info, err := file.Stat(); err != nil || info.Mode() != old.Mode() {
+			if err := file.Chmod(old.Mode()); err != nil {
+				return err
+			}
 		}
 	}
-	if err := file.Chmod(mode); err != nil {
+	if err := fill(file); err != nil {
 		return err
 	}
 	return file.Sync()
@@ -97,6 +103,9 @@ func SyncDir(path string) {
 func cause(err error) error {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathError.Err
+	}
+	if linkError, ok := errors.AsType[*os.LinkError](err); ok {
+		return fmt.Errorf("the file cannot be replaced: %w; if it is open in another program or mounted on its own, work on a copy", linkError.Err)
 	}
 	return err
 }

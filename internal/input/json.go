@@ -10,12 +10,19 @@ import (
 )
 
 var (
-	// A line that opens JSON, unlike "[WARN] …" or "{placeholder}".
-	jsonLine       = regexp.MustCompile(`(?m)^[ \t]*(?:\x1b\[[0-9;]*m)*(\{\s*(?:["}<]|\z)|\[\s*(?:[{\]]|\z))`)
+	// What may stand before JSON on its line, and what opens it, unlike "[WARN] …" or "{placeholder}".
+	jsonOpening    = regexp.MustCompile(`\A(?:[ \t\x{feff}]|\x1b\[[0-9;?]*[A-Za-z])*(\{\s*(?:["}<]|\z)|\[\s*(?:[{\]]|\z))`)
 	conflictMarker = regexp.MustCompile(`(?m)^(<{7}|>{7})( |\r?$)`)
 	// What the rest of a document looks like after a stray closing brace.
 	jsonRemains = regexp.MustCompile(`\A[ \t]*[^\s\x1b]|\A\s*[,"}\]]`)
+	// What a command prints on the line of JSON that lacks a final newline.
+	chatter = regexp.MustCompile(`(?i)\A(?:warning:|::[a-z]|╷)`)
 )
+
+// A BrokenError is input that holds no whole JSON value. Its reader knows the command that makes a sound one.
+type BrokenError struct{ error }
+
+func (e BrokenError) Unwrap() error { return e.error }
 
 // JSON returns the one JSON value in data, validated.
 func JSON(data []byte) ([]byte, error) {
@@ -64,40 +71,69 @@ func Scan(text []byte, scan func(*splice.Scanner) (splice.Span, error)) (splice.
 func scanFrom(text []byte, at int, scan func(*splice.Scanner) (splice.Span, error)) (splice.Span, error) {
 	start := nextJSON(text, at)
 	switch {
-	case start < 0 && len(bytes.TrimSpace(text)) == 0:
-		return splice.Span{}, errors.New("the file is empty; the command that should have filled it probably failed")
-	case start < 0 && bytes.HasPrefix(text, []byte("PK\x03\x04")):
+	case bytes.HasPrefix(text, []byte("PK\x03\x04")):
 		return splice.Span{}, errors.New("this is a zip archive, such as a saved Terraform plan; `terraform show -json FILE` gives a plan's JSON")
+	case bytes.HasPrefix(text, []byte("version https://git-lfs")):
+		return splice.Span{}, errors.New("this is a Git LFS pointer; `git lfs pull` fetches the file")
 	case start < 0:
-		return splice.Span{}, diagnose(text, errors.New("the file holds no JSON"))
+		return splice.Span{}, diagnose(text, errors.New(whatElse(text)))
 	}
 	span, err := scan(splice.NewScanner(text, start))
 	if err != nil {
 		return span, diagnose(text, err)
 	}
 	rest := text[span.End:]
-	if jsonRemains.Match(rest) && nextJSON(text, span.End) < 0 {
+	if jsonRemains.Match(rest) && !chatter.Match(rest) && nextJSON(text, span.End) < 0 {
 		return span, diagnose(text, splice.ErrorAt(text, span.End, "text follows the end of the JSON; look for a stray closing brace"))
 	}
 	return span, nil
 }
 
+// nextJSON finds the first line from at that opens JSON. A pattern over the
+// whole text would take minutes on a large file of something else.
 func nextJSON(text []byte, at int) int {
-	match := jsonLine.FindSubmatchIndex(text[at:])
-	if match == nil {
-		return -1
+	for line := range bytes.Lines(text[at:]) {
+		// A progress line is overwritten, after a carriage return, by what follows it.
+		for part := range bytes.SplitAfterSeq(line, []byte("\r")) {
+			if head := part[:min(len(part), 1<<10)]; bytes.IndexByte(head, '{') >= 0 || bytes.IndexByte(head, '[') >= 0 {
+				if match := jsonOpening.FindSubmatchIndex(text[at:]); match != nil {
+					return at + match[2]
+				}
+			}
+			at += len(part)
+		}
 	}
-	return at + match[2]
+	return -1
 }
 
-// diagnose prefers the likelier story, a merge left unfinished, to err.
+// whatElse names text that holds no JSON, without quoting it.
+func whatElse(text []byte) string {
+	text = bytes.TrimSpace(text)
+	head := bytes.ToLower(text[:min(len(text), 1<<10)])
+	switch {
+	case len(text) == 0:
+		return "the file is empty, so the command that should have filled it probably failed"
+	case bytes.HasPrefix(head, []byte("<")):
+		return "this is XML or HTML, such as the error page of a download, and not JSON"
+	case bytes.IndexByte(head, 0) >= 0:
+		return "this is binary data, not JSON"
+	case bytes.Contains(head, []byte("error:")):
+		return "the file holds no JSON, only the error message of the command that should have filled it"
+	}
+	return "the file holds no JSON"
+}
+
+// diagnose prefers the likelier story, a merge left unfinished, to err, which may be nil.
 func diagnose(text []byte, err error) error {
-	if !bytes.Contains(text, []byte("<<<<<<<")) {
-		return err
+	if first := bytes.Index(text, []byte("<<<<<<<")); first >= 0 {
+		from := bytes.LastIndexByte(text[:first], '\n') + 1
+		if marker := conflictMarker.FindIndex(text[from:]); marker != nil {
+			return fmt.Errorf("%w; take one side whole, with `git checkout --ours FILE` or `--theirs`",
+				splice.ErrorAt(text, from+marker[0], "merge conflict markers"))
+		}
 	}
-	if marker := conflictMarker.FindIndex(text); marker != nil {
-		return fmt.Errorf("%w; take one side whole, with `git checkout --ours FILE` or `--theirs`",
-			splice.ErrorAt(text, marker[0], "merge conflict markers"))
+	if err != nil {
+		return BrokenError{err}
 	}
-	return err
+	return nil
 }

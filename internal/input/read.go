@@ -41,11 +41,7 @@ func Label(name string) string {
 
 func read(name string, stdin io.Reader) ([]byte, error) {
 	if name == Stdin && stdin != nil {
-		data, err := io.ReadAll(io.LimitReader(stdin, MaxBytes+1))
-		if int64(len(data)) > MaxBytes {
-			return nil, errTooLarge
-		}
-		return data, err
+		return readStream(stdin)
 	}
 	file, err := os.Open(name)
 	if err != nil {
@@ -56,8 +52,10 @@ func read(name string, stdin io.Reader) ([]byte, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case info.IsDir():
+		return nil, errors.New("it is a folder; name a file in it, or pass a project's folder as --dir")
 	case !info.Mode().IsRegular():
-		return read(Stdin, file)
+		return readStream(file)
 	case info.Size() > MaxBytes:
 		return nil, errTooLarge
 	}

@@ -41,6 +41,8 @@ const (
 
 // A Printer writes results in one format. Its block methods lay the same
 // content out as text or as Markdown, so that a result is described once.
+// W keeps any write error for its owner, as a bufio.Writer does: only the owner
+// knows whether a state has been written by then.
 type Printer struct {
 	W      io.Writer
 	Format Format
@@ -53,8 +55,8 @@ func WriteJSON[T any](p Printer, result T) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(p.W, "%s\n", escapeUnprintable(string(data), func(r rune) bool { return r == '\n' || r > 0xffff }))
-	return err
+	fmt.Fprintln(p.W, escapeUnprintable(string(data), func(r rune) bool { return r == '\n' || r > 0xffff }))
+	return nil
 }
 
 // Paint returns safe text in a colour, if the printer has colour.

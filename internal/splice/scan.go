@@ -39,7 +39,11 @@ func (s *Scanner) Peek() byte { return byte(s.decoder.PeekKind()) }
 // Value scans the next value whole.
 func (s *Scanner) Value() (Span, error) {
 	value, err := s.decoder.ReadValue()
-	return Span{s.Offset() - len(value), s.Offset()}, s.explain(err)
+	span := Span{s.Offset() - len(value), s.Offset()}
+	if at := tooDeep(value, MaxDepth-s.decoder.StackDepth()); err == nil && at >= 0 {
+		return span, ErrorAt(s.data, span.Start+at, nestedTooDeep)
+	}
+	return span, s.explain(err)
 }
 
 // Each scans an object or array. visit must scan exactly one value; key is
@@ -100,7 +104,11 @@ func (s *Scanner) explain(err error) error {
 	located := ErrorAt(s.data, s.Offset(), "")
 	if syntactic, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		located = ErrorAt(s.data, s.start+int(syntactic.ByteOffset), "")
-		located.Pointer = string(syntactic.JSONPointer)
+		// In broken JSON, what stands where the last key should may be a value.
+		located.Pointer = string(syntactic.JSONPointer.Parent())
+		if errors.Is(err, jsontext.ErrDuplicateName) {
+			located.Pointer = string(syntactic.JSONPointer)
+		}
 	}
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
@@ -108,7 +116,7 @@ func (s *Scanner) explain(err error) error {
 	case errors.Is(err, jsontext.ErrDuplicateName):
 		located.Cause = "duplicate key; remove one of the two"
 	case strings.Contains(err.Error(), "exceeded max depth"):
-		located.Cause = "nested deeper than the limit of 10,000 levels"
+		located.Cause, located.Pointer = nestedTooDeep, ""
 	case strings.Contains(err.Error(), "invalid UTF-8"):
 		located.Cause = "not valid UTF-8; save the file as UTF-8"
 	default:

@@ -2,6 +2,7 @@
 package file
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,9 +47,10 @@ func (f *File) Read(ctx context.Context) (*state.Document, error) {
 	return f.OpenBackup(ctx, data)
 }
 
-// Backup is the file's bytes, in whatever encoding they had.
+// Backup is the file's bytes, in whatever encoding they had. What came from a
+// pipe cannot be written back, so it is kept out of the journal.
 func (f *File) Backup(_ context.Context, doc *state.Document) ([]byte, error) {
-	return doc.Stored(), nil
+	return doc.Stored(), f.checkRewritable()
 }
 
 // OpenBackup parses what Backup returned.
@@ -86,19 +88,23 @@ func (f *File) Write(ctx context.Context, base, next *state.Document) (*state.Do
 	}
 	defer current.Close()
 	if !holds(current, verbatim(base.Stored())) {
-		return nil, fmt.Errorf("%s: %w since it was read", f.name, state.ErrMoved)
+		return nil, f.moved()
 	}
 	atomicfile.Sweep(f.path)
 	content := f.content(base, next)
 	err = atomicfile.Write(f.path, 0o600, func(w io.Writer) error {
 		err := content(w)
 		// Last of all, because Pulumi's lock cannot be held from here.
-		return errors.Join(err, ctx.Err(), f.engineLock(), releaseForRename(current))
+		return cmp.Or(err, ctx.Err(), f.engineLock(), releaseForRename(current))
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w", f.name, err)
 	}
 	return f.readBack(context.WithoutCancel(ctx), content, next)
+}
+
+func (f *File) moved() error {
+	return fmt.Errorf("%s: %w since it was read; `statemend history` lists statemend's own writes", f.name, state.ErrMoved)
 }
 
 // A writing writes a file's content, the same each time.

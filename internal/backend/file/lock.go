@@ -24,6 +24,13 @@ func (f *File) CheckUnlocked(context.Context) error {
 	return nil
 }
 
+func (f *File) checkRewritable() error {
+	if info, err := os.Stat(f.name); f.name == input.Stdin || err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a file that can be rewritten; save the state, and pass that with --state", input.Label(f.name))
+	}
+	return nil
+}
+
 func (f *File) engineLock() error {
 	// Terraform names its note after the path that it was given, which may be a link.
 	for _, path := range []string{f.path, f.name} {
@@ -46,8 +53,8 @@ func (f *File) engineLock() error {
 // hold opens the file under the lock that Terraform's local backend takes,
 // which also keeps a second statemend out.
 func (f *File) hold() (*os.File, error) {
-	if info, err := os.Stat(f.path); f.name == input.Stdin || err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a file that can be rewritten; save the state, and pass that with --state", input.Label(f.name))
+	if err := f.checkRewritable(); err != nil {
+		return nil, err
 	}
 	file, err := openLocked(f.path)
 	if errors.Is(err, state.ErrLocked) {
@@ -58,7 +65,7 @@ func (f *File) hold() (*os.File, error) {
 	}
 	held, _ := file.Stat()
 	if named, err := os.Stat(f.path); err != nil || !os.SameFile(held, named) {
-		return nil, errors.Join(fmt.Errorf("%s: %w since it was read", f.name, state.ErrMoved), file.Close())
+		return nil, errors.Join(f.moved(), file.Close())
 	}
 	return file, nil
 }
