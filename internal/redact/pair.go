@@ -55,11 +55,11 @@ func hideLike(masked, other state.Value) []byte {
 	case !strings.Contains(string(other.JSON()), `"(secret`):
 		return nil
 	}
-	members, elements, i := lookup(other), other.Elements(), -1
+	members, counterpart, i := lookup(other), counterparts(other), -1
 	return splice.Map(masked.JSON(), func(key string, raw []byte) []byte {
 		value, _ := state.ParseValue(raw)
 		if i++; masked.IsList() {
-			return hideLike(value, counterpart(value, i, elements))
+			return hideLike(value, counterpart(value, i))
 		}
 		return hideLike(value, members(key))
 	})

@@ -64,7 +64,16 @@ func (m Masker) Entry(r, earlier *state.Resource) state.Value {
 			return w.mask(value, value, before.Get(key), w.levelOf(key, unlisted))
 		}
 	})
-	return orSame(masked, entry)
+	return hideEchoes(orSame(masked, entry))
+}
+
+// hideEchoes hides the outputs that repeat a secret input, which not every provider marks.
+func hideEchoes(entry state.Value) state.Value {
+	outputs := entry.Get("outputs")
+	if hidden := hideLike(outputs, entry.Get("inputs")); hidden != nil {
+		return entry.With(state.Keys("outputs"), orSame(hidden, outputs))
+	}
+	return entry
 }
 
 // Opaque masks a value of which nothing is known, such as a stack's outputs.
@@ -141,10 +150,13 @@ func (w walk) mask(value, stored, earlier state.Value, at level) []byte {
 			return w.mask(members(key), stored(key), earlier(key), w.levelOf(key, at))
 		})
 	case value.IsList():
-		elements, stored, earlier, i := value.Elements(), stored.Elements(), earlier.Elements(), -1
+		elements, stored, counterpart, i := value.Elements(), stored.Elements(), counterparts(earlier), -1
+		if len(stored) != len(elements) {
+			stored = elements
+		}
 		return splice.Map(value.JSON(), func(string, []byte) []byte {
 			i++
-			return w.mask(elements[i], stored[i], counterpart(stored[i], i, earlier), at)
+			return w.mask(elements[i], stored[i], counterpart(stored[i], i), at)
 		})
 	case w.shows(value, at):
 		return nil
@@ -167,17 +179,21 @@ func (w walk) shows(value state.Value, at level) bool {
 	}
 }
 
-// counterpart finds a list element in the earlier list: by name, or else by position.
-func counterpart(element state.Value, index int, earlier []state.Value) state.Value {
-	if name := element.Get("name").Text(); name != "" {
-		if index = slices.IndexFunc(earlier, func(e state.Value) bool { return e.Get("name").Text() == name }); index < 0 {
-			return state.Value{}
+// counterparts finds another list's elements in list: by name, or else by position.
+func counterparts(list state.Value) func(element state.Value, index int) state.Value {
+	elements, named := list.Elements(), map[string]state.Value{}
+	for _, element := range slices.Backward(elements) {
+		named[element.Get("name").Text()] = element
+	}
+	return func(element state.Value, index int) state.Value {
+		if name := element.Get("name").Text(); name != "" {
+			return named[name]
 		}
+		if index < len(elements) {
+			return elements[index]
+		}
+		return state.Value{}
 	}
-	if index < len(earlier) {
-		return earlier[index]
-	}
-	return state.Value{}
 }
 
 func placeholder(word string, stored, earlier state.Value) []byte {

@@ -28,9 +28,12 @@ func escapeUnprintable(text string, keep func(rune) bool) string {
 // Escape returns text as one line of Markdown that shows exactly that text.
 func Escape(text string) string {
 	var escaped strings.Builder
-	text = Safe(text)
+	text = strings.TrimLeft(Safe(text), " ") // Four spaces would start a code block.
+	digits := len(text) - len(strings.TrimLeft(text, "0123456789"))
 	for i, r := range text {
 		switch {
+		case i == 0 && strings.ContainsRune("-+=", r), i > 0 && i == digits && (r == ')' || strings.HasPrefix(text[i:], ". ")):
+			escaped.WriteString(`\` + string(r)) // It would start a list or a rule.
 		case r == '<' || r == '>' || r == '&':
 			fmt.Fprintf(&escaped, "&#%d;", r)
 		case r == '@' || r == ':' && strings.HasPrefix(text[i:], "://") || r == '.' && strings.HasSuffix(text[:i], "www"):
