@@ -101,26 +101,27 @@ func compile(catalogue []fixes.Fix, flags []string) ([]matcher, error) {
 var (
 	failedPlan     = regexp.MustCompile(`but then encountered a problem`)
 	plannedCluster = regexp.MustCompile(`azurerm_kubernetes_cluster\.\S+ (will be created|must be replaced)`)
+	harmless       = regexp.MustCompile(`^# \S+ (will be (created|read)|has (changed|moved))`)
 	workload       = regexp.MustCompile(`^(module\.\S+\.)?(data\.)?(kubernetes|helm|kubectl)_`)
 )
 
-// relevant drops the prose around errors, and spells out what a failed plan implies.
+// relevant drops the prose around errors and a plan's harmless bulk, and spells out what a failed plan implies.
 func relevant(messages []message) []message {
 	says := func(pattern *regexp.Regexp) bool {
 		return slices.ContainsFunc(messages, func(m message) bool { return m.level < warning && pattern.MatchString(m.text) })
 	}
-	if !slices.ContainsFunc(messages, func(m message) bool { return m.level == failure }) {
-		return messages
-	}
+	hasFailure := slices.ContainsFunc(messages, func(m message) bool { return m.level == failure })
 	// With its cluster yet to be made, a provider asks whatever answers on localhost, so the words are anyone's.
-	if says(failedPlan) && says(plannedCluster) {
+	if hasFailure && says(failedPlan) && says(plannedCluster) {
 		for i, m := range messages {
 			if m.level == failure && workload.MatchString(m.resource) {
 				messages[i].text += " Kubernetes cluster unreachable"
 			}
 		}
 	}
-	return slices.DeleteFunc(messages, func(m message) bool { return m.level == prose && m.resource == "" })
+	return slices.DeleteFunc(messages, func(m message) bool {
+		return hasFailure && m.level == prose && m.resource == "" || m.level == planned && harmless.MatchString(m.text)
+	})
 }
 
 // matching returns, once for each name, the signatures that have something to say of a message.

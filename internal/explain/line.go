@@ -36,7 +36,9 @@ type line struct {
 func cleanLines(log string) []line {
 	var lines []line
 	for i, text := range strings.Split(whitespace.Replace(log), "\n") {
-		text = colour.ReplaceAllString(text, "")
+		if strings.ContainsAny(text, "\x1b\\^␛\ufffd<") { // much quicker than the pattern
+			text = colour.ReplaceAllString(text, "")
+		}
 		prefix := linePrefix.FindString(text)
 		text = text[len(prefix):]
 		if strings.Contains(prefix, "::") { // a workflow command holds a whole message

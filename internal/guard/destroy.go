@@ -97,8 +97,11 @@ func (p *plan) collateral(l *loss) []string {
 	if pools := p.poolNames(l); len(pools) > 0 {
 		evidence = append(evidence, "its pools go with it: "+listing(pools))
 	}
+	if p.graph == nil {
+		p.graph = newGraph(p.Preview.Steps)
+	}
 	var destroyed, stranded []string
-	for _, step := range p.dependentsOf(l.step) {
+	for _, step := range p.graph.dependentsOf(l.step) {
 		name := step.Address.String()
 		if p.Preview.Engine == state.Pulumi {
 			name = step.Address.Short()

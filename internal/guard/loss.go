@@ -148,32 +148,3 @@ func (p *plan) isUntouched(address state.Address) bool {
 
 // staysInline reports whether the cluster still lists an inline pool after the plan.
 func (p pool) staysInline() bool { return p.Step == nil || p.Wanted.Exists() }
-
-// referent is how other steps' DependsOn name a step.
-func referent(address state.Address) string {
-	if instance, err := state.ParseInstance(address.Name); err == nil {
-		return instance.Config()
-	}
-	return address.Name
-}
-
-// dependentsOf returns the steps that depend on one, directly or not.
-func (p *plan) dependentsOf(origin *state.Step) []*state.Step {
-	if p.dependents == nil {
-		p.dependents = map[string][]*state.Step{}
-		for i, step := range p.Preview.Steps {
-			for _, name := range step.DependsOn {
-				p.dependents[name] = append(p.dependents[name], &p.Preview.Steps[i])
-			}
-		}
-	}
-	found, seen := []*state.Step{origin}, map[*state.Step]bool{origin: true}
-	for i := 0; i < len(found); i++ {
-		for _, step := range p.dependents[referent(found[i].Address)] {
-			if !seen[step] {
-				seen[step], found = true, append(found, step)
-			}
-		}
-	}
-	return found[1:]
-}

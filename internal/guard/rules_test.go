@@ -237,3 +237,22 @@ func TestNoSecretShows(t *testing.T) {
 		}
 	}
 }
+
+func TestCollateralStaysInItsModuleInstance(t *testing.T) {
+	var changes, prior []object
+	add := func(address, actions string, before object, dependsOn ...string) {
+		typ, _, _ := strings.Cut(address[strings.LastIndex(address, "]")+1:], ".this")
+		changes = append(changes, with(change(strings.TrimPrefix(typ, "."), "this", actions, before, nil), object{"address": address}))
+		prior = append(prior, object{"address": address, "mode": "managed", "depends_on": dependsOn})
+	}
+	const cluster = "module.aks." + tfCluster + ".this"
+	add(`module.aks["blue"].`+tfCluster+".this", "delete", rmCluster("1.30", nil))
+	add(`module.aks["blue"].helm_release.this`, "delete", object{}, cluster)
+	add(`module.aks["green"].helm_release.this`, "no-op", object{}, cluster)
+	add("azurerm_dns_a_record.this", "no-op", object{}, cluster)
+	plan := with(terraform(changes...), object{"prior_state": object{"values": object{"root_module": object{"resources": prior}}}})
+	text := words(trial{plan: plan}.judge(t))
+	if !strings.Contains(text, `with it: module.aks["blue"].helm_release.this`) || !strings.Contains(text, "made again: azurerm_dns_a_record.this") || strings.Contains(text, "green") {
+		t.Errorf("want blue's release and the record, and not green's release; got:\n%s", text)
+	}
+}
