@@ -9,7 +9,11 @@ import (
 // Safe returns text as one line in which control characters are spelled out.
 func Safe(text string) string { return escapeUnprintable(text, func(rune) bool { return false }) }
 
+// escapeUnprintable also breaks up what a CI runner would obey anywhere in a line of its log.
 func escapeUnprintable(text string, keep func(rune) bool) string {
+	if strings.Contains(text, "##") {
+		text = strings.NewReplacer("##vso[", `##vso\u005b`, "##[", `##\u005b`).Replace(text)
+	}
 	isHidden := func(r rune) bool { return !unicode.IsGraphic(r) && !keep(r) }
 	if !strings.ContainsFunc(text, isHidden) {
 		return strings.ToValidUTF8(text, "\ufffd")
