@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/statemend/statemend/internal/backend/file"
 	"github.com/statemend/statemend/internal/render"
 	"github.com/statemend/statemend/internal/statediff"
 	"github.com/statemend/statemend/reconcile"
@@ -87,9 +88,15 @@ func (a *app) readJournal(ctx context.Context, number string) (*state.Document, 
 		return nil, err
 	}
 	for _, entry := range entries {
-		if strconv.Itoa(entry.Number) == number {
-			return reconcile.Store{Backend: stack.Backend, Journal: journal}.Before(ctx, entry)
+		if strconv.Itoa(entry.Number) != number {
+			continue
 		}
+		backup, err := reconcile.Store{Backend: stack.Backend, Journal: journal}.Before(ctx, entry)
+		if err != nil {
+			return nil, err
+		}
+		// An engine opens only the secrets that its stack holds now.
+		return backup.WithPassphrase(file.Passphrase), nil
 	}
 	return nil, fmt.Errorf("the journal of %s has no entry %q; `%s` lists them", stack.Backend.Place().Label, number, commandLine(a.targetWords(), "history"))
 }

@@ -274,6 +274,8 @@ func (m *mender) askForChoice(f Finding, v state.Violation, r *state.Resource) F
 		f.Blocked = "choose whether to forget it, or to give it a URN of this stack with `statemend edit mv`"
 	case state.DanglingView:
 		f.Advice = "A view without its owner is never updated again, and can be forgotten."
+	case state.MismatchedURN:
+		f.Advice, f.Next = "Pulumi accepts this. If its next preview replaces the resource, give it the program's URN with `statemend edit mv`.", ""
 	case state.DanglingValue:
 		f.Advice, f.Next = "The next update of this resource rewrites the property.", ""
 	case state.Incomplete:

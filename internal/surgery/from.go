@@ -49,7 +49,7 @@ func sameStack(current, wanted *state.Document) error {
 	}
 	switch {
 	case have.Engine == want.Engine && len(wanted.Resources()) == 0 && len(current.Resources()) > 0:
-		return errors.New("the file has no resources, which is more often a slip than a wish; `statemend edit rm '*'` empties a state")
+		return errors.New("the file has no resources, which is more often a slip than a wish; `statemend edit rm` forgets resources on purpose")
 	case have != want && have != state.Identity{Engine: want.Engine}:
 		return fmt.Errorf("the file holds %s, and this is %s; choose the file that belongs to it, or compare them with `statemend diff`", want, have)
 	}

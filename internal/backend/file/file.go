@@ -59,11 +59,11 @@ func (f *File) OpenBackup(_ context.Context, data []byte) (*state.Document, erro
 	if err != nil {
 		return nil, err
 	}
-	return doc.WithPassphrase(passphrase), nil
+	return doc.WithPassphrase(Passphrase), nil
 }
 
-// passphrase follows Pulumi: the variable wins even when it is empty.
-func passphrase() (string, error) {
+// Passphrase follows Pulumi: the variable wins even when it is empty.
+func Passphrase() (string, error) {
 	if phrase, isSet := os.LookupEnv("PULUMI_CONFIG_PASSPHRASE"); isSet {
 		return phrase, nil
 	}
