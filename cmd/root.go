@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,11 @@ import (
 
 // Main runs the command line of this process, and returns its exit code.
 func Main() int {
+	if os.Getenv("GOGC") == "" {
+		// Most of the heap is the state's bytes, which cost a collection nothing.
+		// The default would let garbage grow as large as the state again.
+		debug.SetGCPercent(20)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second Ctrl-C kills at once.

@@ -11,18 +11,20 @@ import (
 // An estate indexes a state by what each cluster takes with it when it is deleted.
 type estate struct {
 	*tenancy
-	traces  []aks.Trace
+	traced  map[string][]string          // what dangling references call a cluster, by its Key
 	under   map[string][]*state.Resource // by the Key of a cluster
 	inGroup map[string][]*state.Resource // by the Key of a group; without what is under a cluster
+	located map[string][]string          // the Keys of groups, by what precedes their last underscore
 	inUse   map[string]bool              // the groups of the clusters that are not known to be gone
 }
 
 func newEstate(pass Pass) *estate {
+	traces := aks.Traces(pass.Doc, pass.Clusters)
 	e := &estate{
-		traces: aks.Traces(pass.Doc, pass.Clusters),
-		under:  map[string][]*state.Resource{}, inGroup: map[string][]*state.Resource{}, inUse: map[string]bool{},
+		under: map[string][]*state.Resource{}, inGroup: map[string][]*state.Resource{}, inUse: map[string]bool{},
+		located: map[string][]string{}, traced: map[string][]string{},
 	}
-	e.tenancy = newTenancy(pass, e.traces)
+	e.tenancy = newTenancy(pass, traces)
 	for _, r := range pass.Doc.Resources() {
 		// azurerm names a diagnostic setting or an association "target|name".
 		target, _, _ := strings.Cut(r.ID, "|")
@@ -31,6 +33,14 @@ func newEstate(pass Pass) *estate {
 		} else if id, ok := aks.GroupAbove(target); ok {
 			e.inGroup[id.Key()] = append(e.inGroup[id.Key()], r)
 		}
+	}
+	for key := range e.inGroup {
+		if at := strings.LastIndexByte(key, '_'); at >= 0 {
+			e.located[key[:at]] = append(e.located[key[:at]], key)
+		}
+	}
+	for _, trace := range traces {
+		e.traced[trace.ID.Key()] = append(e.traced[trace.ID.Key()], trace.Referent)
 	}
 	for _, cluster := range pass.Clusters {
 		if live := pass.Live.Of(cluster.ID); live.Presence != aks.Absent {
@@ -66,13 +76,7 @@ func (e *estate) nodeGroup(cluster *aks.Cluster) string {
 	if name := cluster.Outputs.Text(aks.NodeGroup); name != "" {
 		return groupKey(cluster.ID, name)
 	}
-	prefix := groupKey(cluster.ID, "MC_"+cluster.ID.Group+"_"+cluster.ID.Cluster+"_")
-	var found []string
-	for key := range e.inGroup {
-		if location, ok := strings.CutPrefix(key, prefix); ok && !strings.Contains(location, "_") {
-			found = append(found, key)
-		}
-	}
+	found := e.located[groupKey(cluster.ID, "MC_"+cluster.ID.Group+"_"+cluster.ID.Cluster)]
 	if len(found) != 1 {
 		return ""
 	}
@@ -83,14 +87,9 @@ func (e *estate) nodeGroup(cluster *aks.Cluster) string {
 // what goes with it, short of any that may belong to another cluster.
 func (e *estate) dependents(remover *Remover, id aks.ID, leaving []*state.Resource) []*state.Resource {
 	goes := map[*state.Resource]bool{}
-	var names []string
+	names := slices.Clone(e.traced[id.Key()])
 	for _, r := range leaving {
 		goes[r], names = true, append(names, r.Referent())
-	}
-	for _, trace := range e.traces {
-		if trace.ID.Is(id) {
-			names = append(names, trace.Referent)
-		}
 	}
 	// With count or for_each, one name stands for living instances too.
 	names = slices.DeleteFunc(names, func(name string) bool {

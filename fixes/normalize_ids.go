@@ -37,8 +37,9 @@ func findMisspelledIDs(pass Pass) ([]Finding, error) {
 	for _, cluster := range pass.Clusters {
 		finding := Finding{Severity: Error, Cure: CureState}
 		spellings := map[string]string{}
+		own := rightSpelling(cluster, cluster.Object, "")
 		for _, o := range append(append([]aks.Object{cluster.Object}, cluster.Pools...), cluster.Doomed...) {
-			if right := rightSpelling(cluster, o); right != "" && right != o.Resource.ID && spellings[o.Resource.ID] == "" {
+			if right := rightSpelling(cluster, o, own); right != "" && right != o.Resource.ID && spellings[o.Resource.ID] == "" {
 				if spellings[o.Resource.ID] = right; finding.Summary == "" {
 					finding.Resource, finding.Summary = o.Address, "the id of "+o.ID.Describe()+" has a letter case that the provider does not accept"
 				}
@@ -63,7 +64,8 @@ func findMisspelledIDs(pass Pass) ([]Finding, error) {
 }
 
 // rightSpelling is the id that the provider needs for an entry, or "" if any will do.
-func rightSpelling(cluster *aks.Cluster, o aks.Object) string {
+// own is that of its cluster.
+func rightSpelling(cluster *aks.Cluster, o aks.Object, own string) string {
 	if o.Resource == nil || !o.Provider.WrapsAzureRM() || isUpgradedByProvider(o) {
 		return ""
 	}
@@ -80,14 +82,19 @@ func rightSpelling(cluster *aks.Cluster, o aks.Object) string {
 	if o.IsPool {
 		parent, _ = aks.ParseID(o.Wanted.Text("kubernetesClusterId"))
 		// A preview that was made from a misspelled cluster only repeats its spelling.
-		if own := rightSpelling(cluster, cluster.Object); own != "" && (parent.Cluster == "" || parent == cluster.ID) {
+		if own != "" && (parent.Cluster == "" || parent == cluster.ID) {
 			parent, _ = aks.ParseID(own)
 		}
 	}
 	respell(&id.Subscription, parent.Subscription)
-	respell(&id.Group, parent.Group, o.Wanted.Text("resourceGroupName"), o.Outputs.Text("resourceGroupName"))
-	respell(&id.Cluster, parent.Cluster, o.Wanted.Text(aks.Name), o.Outputs.Text(aks.Name))
-	respell(&id.Pool, o.Wanted.Text(aks.Name), o.Outputs.Text(aks.Name))
+	respell(&id.Group, parent.Group)
+	respell(&id.Cluster, parent.Cluster)
+	if o.IsPool {
+		respell(&id.Pool, o.Wanted.Text(aks.Name), o.Outputs.Text(aks.Name))
+	} else {
+		respell(&id.Group, o.Wanted.Text("resourceGroupName"), o.Outputs.Text("resourceGroupName"))
+		respell(&id.Cluster, o.Wanted.Text(aks.Name), o.Outputs.Text(aks.Name))
+	}
 	return id.String()
 }
 

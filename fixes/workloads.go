@@ -19,19 +19,24 @@ type tenancy struct {
 	clusters  map[string][]string // by Referent; count and for_each make several
 	homes     map[*state.Resource][]string
 	residents map[string][]*state.Resource
+	// known maps whatever a kubeconfig or a preview may call a cluster to that cluster.
+	known map[string][]string
 	// tiedByProgram marks the clusters that a provider is tied to by nothing in the state.
 	tiedByProgram map[string]bool
 }
 
 func newTenancy(pass Pass, traces []aks.Trace) *tenancy {
-	t := &tenancy{pass, map[string][]string{}, map[*state.Resource][]string{}, map[string][]*state.Resource{}, map[string]bool{}}
+	t := &tenancy{
+		pass: pass, clusters: map[string][]string{}, homes: map[*state.Resource][]string{},
+		residents: map[string][]*state.Resource{}, tiedByProgram: map[string]bool{},
+	}
 	for _, trace := range traces {
 		t.clusters[trace.Referent] = []string{homeOf(trace.ID, trace.Referent)}
 	}
 	for _, r := range pass.Doc.Resources() {
 		if id, ok := aks.ParseID(r.ID); ok && (id.Pool == "" || pass.Doc.Engine() == state.Pulumi) {
 			t.clusters[r.Referent()] = append(t.clusters[r.Referent()], id.WithPool("").Key())
-		} else if otherCluster.MatchString(r.Type) {
+		} else if strings.HasSuffix(r.Type, "luster") && otherCluster.MatchString(r.Type) {
 			t.clusters[r.Referent()] = []string{elsewhere}
 		}
 	}
@@ -92,6 +97,7 @@ func (t *tenancy) tieTerraform() {
 
 // tiePulumi ties each Kubernetes provider to its cluster, and objects to their provider's.
 func (t *tenancy) tiePulumi() {
+	t.learnNames()
 	providers := map[string][]string{}
 	children := map[string][]*state.Resource{}
 	var untied, components []*state.Resource
@@ -149,37 +155,44 @@ func (t *tenancy) providerHomes(provider *state.Resource) []string {
 	// A refresh erases the edges to a deleted cluster, but the program still has them.
 	var homes []string
 	if step := t.pass.Preview.Step(provider.Address); step != nil {
-		for _, cluster := range t.pass.Clusters {
-			if slices.Contains(step.Entry.Get("dependencies").Texts(), cluster.Address.Name) {
-				homes, t.tiedByProgram[cluster.ID.Key()] = append(homes, cluster.ID.Key()), true
+		for _, urn := range step.Entry.Get("dependencies").Texts() {
+			for _, home := range t.known[urn] {
+				homes, t.tiedByProgram[home] = append(homes, home), true
 			}
 		}
 	}
 	return homes
 }
 
-var kubeconfigUser = regexp.MustCompile(`\bcluster(?:user|admin)_(\S+)`)
-
-// namedIn finds clusters by a kubeconfig's server, or by the user name that AKS makes of group and cluster.
-func (t *tenancy) namedIn(kubeconfig string) []string {
-	var user string
-	if match := kubeconfigUser.FindStringSubmatch(kubeconfig); match != nil {
-		user = strings.Trim(match[1], `"',`)
-	}
-	var homes []string
+func (t *tenancy) learnNames() {
+	t.known = map[string][]string{}
 	for _, cluster := range t.pass.Clusters {
-		serves := func(field aks.Field) bool {
-			host := strings.ToLower(cluster.Outputs.Text(field))
-			return host != "" && strings.Contains(kubeconfig, "//"+host)
+		// AKS makes a kubeconfig's user name of the group and the cluster.
+		names := []string{cluster.Outputs.Text(aks.FQDN), cluster.Outputs.Text(aks.PrivateFQDN), cluster.ID.Group + "_" + cluster.ID.Cluster}
+		for _, name := range names {
+			t.known[strings.ToLower(name)] = append(t.known[strings.ToLower(name)], cluster.ID.Key())
 		}
-		if serves(aks.FQDN) || serves(aks.PrivateFQDN) || strings.EqualFold(user, cluster.ID.Group+"_"+cluster.ID.Cluster) {
-			homes = append(homes, cluster.ID.Key())
+		t.known[cluster.Address.Name] = []string{cluster.ID.Key()}
+	}
+	delete(t.known, "")
+}
+
+var kubeconfigName = regexp.MustCompile(`https://([\w.-]+)|\bcluster(?:user|admin)_([^\s"',]+)`)
+
+// namedIn finds clusters by a kubeconfig's servers and users. It believes a
+// server first, since two subscriptions can have the same user names.
+func (t *tenancy) namedIn(kubeconfig string) []string {
+	var byServer, byUser []string
+	for _, match := range kubeconfigName.FindAllStringSubmatch(kubeconfig, -1) {
+		byServer, byUser = append(byServer, t.known[match[1]]...), append(byUser, t.known[match[2]]...)
+		if match[2] != "" && t.known[match[2]] == nil {
+			byUser = append(byUser, elsewhere)
 		}
 	}
-	if homes == nil && user != "" {
-		return []string{elsewhere}
+	if byServer == nil || slices.Contains(byUser, elsewhere) {
+		return append(byServer, byUser...)
 	}
-	return homes
+	return byServer
 }
 
 // reachedFrom returns the nearest clusters among these resources and what they depend on.

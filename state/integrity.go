@@ -72,12 +72,16 @@ func (d *Document) Violations() []Violation {
 		return c.found
 	}
 	c.checkDeployment(d.Body())
+	isRooted := false
 	for _, r := range slices.Backward(d.resources) {
 		c.record(c.names, r)
 		// The root resource says whose stack this is, or else the first.
-		if name := urn.URN(r.Address.Name); name.IsValid() && (r.Type == rootType || c.home == "" || c.home.Type() != rootType) {
-			c.home = name
+		if name := urn.URN(r.Address.Name); name.IsValid() && (r.Type == rootType || !isRooted) {
+			c.home, isRooted = name, r.Type == rootType
 		}
+	}
+	if c.home != "" {
+		c.homePrefix = urn.Prefix + string(c.home.Stack()) + "::" + string(c.home.Project()) + "::"
 	}
 	for _, r := range d.resources {
 		c.checkUnique(r)
@@ -92,6 +96,8 @@ func (d *Document) Violations() []Violation {
 const rootType = "pulumi:pulumi:Stack"
 
 type checker struct {
+	lastProvider   string
+	homePrefix     string // what every URN of the stack starts with
 	home           urn.URN
 	names, earlier map[string]bool // URNs and provider references, or well-formed Terraform dependencies
 	living         map[Address]bool
@@ -194,7 +200,8 @@ func (c *checker) checkEntry(r *Resource) {
 	case r.custom && r.Provider == "" && !r.IsProvider():
 		c.report(Incomplete, r, Reference{Field: "provider"}, "it is a custom resource without a provider")
 	}
-	if stack, home := stackOf(r.Address.Name), stackOf(string(c.home)); stack != home {
+	if !strings.HasPrefix(r.Address.Name, c.homePrefix) {
+		stack, home := stackOf(r.Address.Name), stackOf(string(c.home))
 		rule := ForeignURN
 		if name.Stack() != c.home.Stack() {
 			rule = ForeignStack
@@ -216,7 +223,7 @@ func descends(child, parent urn.URN) bool {
 func (c *checker) checkReferences(r *Resource) {
 	for _, reference := range r.References {
 		switch target, field := r.target(reference), reference.Field; {
-		case field == "provider" && !isProviderURN(reference.To):
+		case field == "provider" && !c.isProviderURN(reference.To):
 			c.report(Malformed, r, reference, "its provider reference is not a provider's URN and id")
 		case c.earlier[target] || r.waives(reference):
 		case target == r.Address.Name:
@@ -249,8 +256,12 @@ func (c *checker) checkValues(r *Resource) {
 	check(r.Entry())
 }
 
-func isProviderURN(name string) bool {
-	return urn.URN(name).IsValid() && providers.IsProviderType(urn.URN(name).Type())
+// isProviderURN remembers the last provider, since most resources share one and parsing is slow.
+func (c *checker) isProviderURN(name string) bool {
+	if name != c.lastProvider && urn.URN(name).IsValid() && providers.IsProviderType(urn.URN(name).Type()) {
+		c.lastProvider = name
+	}
+	return name == c.lastProvider
 }
 
 func (c *checker) checkInstance(r *Resource) {
