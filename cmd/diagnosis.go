@@ -88,3 +88,16 @@ func unreadError(unread []aks.Observation) error {
 	}
 	return fmt.Errorf("cannot read %s%s in Azure: %s", unread[0].ID.Describe(), others, unread[0].Reason)
 }
+
+// unreadThoughAsked is for the commands that can do without Azure. Having no
+// way to sign in only earns a warning, but a read that fails is never clean.
+func (a *app) unreadThoughAsked(unread []aks.Observation) error {
+	if len(unread) == 0 {
+		return nil
+	}
+	if len(a.liveFiles) == 0 && a.azureClient().HasIdentity() {
+		return fmt.Errorf("%w\nTo do without Azure, pass --offline", unreadError(unread))
+	}
+	a.warn("going on without Azure: %v", unreadError(unread))
+	return nil
+}

@@ -66,8 +66,5 @@ func (a *app) confirmed(ctx context.Context, explanation *explain.Explanation, f
 	if err != nil {
 		return explanation.Findings(), fmt.Errorf("nothing was confirmed: %w", err)
 	}
-	if len(diagnosis.Unread) > 0 {
-		a.warn("%v", unreadError(diagnosis.Unread))
-	}
-	return explanation.Confirm(s.doc, diagnosis.Findings), nil
+	return explanation.Confirm(s.doc, diagnosis.Findings), a.unreadThoughAsked(diagnosis.Unread)
 }

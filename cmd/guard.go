@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,7 +36,8 @@ one in the directory.
 
 A PLAN alone needs no project and no Azure. With --state or --dir, guard also reads
 the state, which shows the deletes that a Pulumi preview leaves out, and Azure.
-A check that could not be made is a note. Nothing is written.`,
+A check that could not be made is a note. If Azure is signed in to and cannot be
+read, a plan that is not refused exits 1. Nothing is written.`,
 		Example: `  terraform plan -out=plan.bin && statemend guard plan.bin && terraform apply plan.bin
   pulumi preview --json | statemend guard - --dir .
   statemend guard plan.json --strict --allow azurerm_kubernetes_cluster_node_pool.old`,
@@ -56,7 +58,7 @@ A check that could not be made is a note. Nothing is written.`,
 			if slices.ContainsFunc(findings, func(f fixes.Finding) bool { return f.Severity == fixes.Error || strict && f.Severity == fixes.Warning }) {
 				return errFound
 			}
-			return nil
+			return a.unreadThoughAsked(unreadIn(evidence.Live))
 		},
 	}
 	command.Flags().StringArrayVar(&allow, "allow", nil, "accept the deletion or replacement of the resource at this `ADDRESS` (repeatable)")
@@ -180,9 +182,16 @@ func (a *app) observeChanged(ctx context.Context, requests []aks.Request) (aks.O
 		if isUnplaced(request) && isRecorded {
 			live[request.ID.Key()], _ = recording.ObserveByName(request.ID)
 		}
-		if o := live.Of(request.ID); o.Presence == aks.Unknown && o.Reason != "" {
-			a.warn("judging %s without Azure: %s", request.ID.Describe(), o.Reason)
-		}
 	}
 	return live, nil
+}
+
+func unreadIn(live aks.Observations) []aks.Observation {
+	var unread []aks.Observation
+	for _, key := range slices.Sorted(maps.Keys(live)) {
+		if o := live[key]; o.Presence == aks.Unknown && o.Reason != "" {
+			unread = append(unread, o)
+		}
+	}
+	return unread
 }

@@ -142,7 +142,7 @@ func (a *app) newRun(options runOptions) (*runbook.Run, error) {
 		}
 		o.Live = append(o.Live, azure.File{Name: input.Label(name), Data: data})
 	}
-	o.Azure = azure.NewClient(azure.Options{Getenv: os.Getenv, Cloud: a.cloud, ManagedIdentity: a.managedIdentity})
+	o.Azure = a.azureClient()
 	o.Defaults, o.Offline, o.Adviser, o.Progress = a.target, a.offline, runAdviser{a.sharedFlags}, a.runProgress
 	return runbook.New(book, o), nil
 }

@@ -87,7 +87,7 @@ func (a *app) observer() (reconcile.Observer, error) {
 		return nil, nil
 	}
 	if len(a.liveFiles) == 0 {
-		return azure.NewClient(azure.Options{Getenv: os.Getenv, Cloud: a.cloud, ManagedIdentity: a.managedIdentity}), nil
+		return a.azureClient(), nil
 	}
 	files := make([]azure.File, len(a.liveFiles))
 	for i, name := range a.liveFiles {
@@ -98,6 +98,10 @@ func (a *app) observer() (reconcile.Observer, error) {
 		files[i] = azure.File{Name: input.Label(name), Data: data}
 	}
 	return azure.FromFiles(files...)
+}
+
+func (a *app) azureClient() *azure.Client {
+	return azure.NewClient(azure.Options{Getenv: os.Getenv, Cloud: a.cloud, ManagedIdentity: a.managedIdentity})
 }
 
 // readState reads a state file other than the target's.

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"os/exec"
 	"regexp"
 	"strconv"
 	"strings"
@@ -273,4 +274,12 @@ func fromFile(use credentialFrom) credentialFrom {
 		}
 		return use(ctx, string(data))
 	}
+}
+
+// HasIdentity reports whether there is any way to sign in, without trying it.
+func (c *Client) HasIdentity() bool {
+	s := signIn{Options: c.options}
+	_, isChosen := s.choose()
+	_, err := exec.LookPath("az")
+	return isChosen || s.first(tokenVariable) != "" || err == nil
 }
