@@ -197,8 +197,9 @@ func (p Pass) storedTaintsRoute(pool outlook, finding Finding) Finding {
 		finding.Cure, finding.Edits = CureState, nil
 		finding.Advice = "The program ignores nodeTaints, so Pulumi sends the stored list whatever the program declares. Keep ignoring it after the patch."
 	default:
+		finding.Advice = editsInWords(ignore) + "\nWithout that, the next update sends the program's shorter list again." +
+			"\nThe simpler cure needs neither that nor the patch:\n    " + finding.Edits[0].String()
 		finding.Cure, finding.Edits = CureBoth, ignore
-		finding.Advice = editsInWords(ignore) + "\nWithout that, the next update sends the program's shorter list again."
 	}
 	if len(taints) == stored.Len() {
 		finding.Cure = CureProgram
