@@ -51,9 +51,10 @@ func (e ProgramEdit) String() string {
 // editsInWords lists edits for a finding's advice, under their resources.
 func editsInWords(edits []ProgramEdit) string {
 	var lines []string
-	for i, edit := range edits {
-		if i == 0 || edit.Resource != edits[i-1].Resource {
-			lines = append(lines, "In the declaration of "+declaredName(edit.Resource)+":")
+	var resource string
+	for _, edit := range edits {
+		if edit.Resource != resource {
+			resource, lines = edit.Resource, append(lines, "In the declaration of "+declaredName(edit.Resource)+":")
 		}
 		lines = append(lines, "    "+edit.String())
 	}
