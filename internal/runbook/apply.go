@@ -21,7 +21,7 @@ func (r *Run) prepare(ctx context.Context, j *job) error {
 		j.warn(fmt.Sprintf("%s %d was interrupted, and is now recorded as %s; the state before it is in %s",
 			interrupted.Action, interrupted.Number, interrupted.Status, interrupted.Backup()))
 	}
-	j.write, err = store.Prepare(ctx, j.doc, j.patch, r.observer(j, r.options.Azure), nil)
+	j.write, err = store.Prepare(ctx, j.doc, j.patch, r.observer(j, r.recent), nil)
 	switch {
 	case errors.Is(err, reconcile.ErrApplied):
 		j.end(AlreadyApplied, err.Error())

@@ -76,6 +76,9 @@ func rehearse(ctx context.Context, j *job) error {
 		return fmt.Errorf("the required rehearsal did not run: %s", rehearsal.Reason)
 	case reconcile.Failed:
 		j.end(Held, "the rehearsal failed: "+rehearsal.Reason+"; "+rehearsal.Advice)
+		for _, text := range rehearsal.After.Errors {
+			j.warn("the engine says: " + text)
+		}
 	}
 	return nil
 }

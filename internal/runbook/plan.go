@@ -2,7 +2,6 @@ package runbook
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -111,7 +110,7 @@ func (r *Run) preview(ctx context.Context, j *job) (*state.Preview, error) {
 	preview, err := program.Preview(ctx)
 	if err != nil {
 		// Going on would let a listed fix vouch for what the program was meant to prove.
-		return nil, errors.Join(errors.New("cannot run the program:"), err)
+		return nil, fmt.Errorf("cannot run the program: %w", err)
 	}
 	if preview.Failed {
 		j.warn("the engine's plan failed, so only the part of it that was made was used: " + strings.Join(preview.Errors, "; "))

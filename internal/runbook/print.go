@@ -68,7 +68,7 @@ func (r Result) print(p render.Printer) {
 		p.Line(render.Yellow, "Warning: "+warning)
 	}
 	p.Gap()
-	if r.Status != AlreadyApplied {
+	if r.Status != AlreadyApplied && r.Status != Failed {
 		p.Changes(r.Changes, r.Diff)
 	}
 	for _, finding := range r.uncured() {

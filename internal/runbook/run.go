@@ -61,7 +61,8 @@ type Run struct {
 	options Options
 	// all are the jobs of every shard. Those beyond own are read only when own's safety depends on them.
 	all, own []*job
-	cache    *azure.Cache
+	cache    *azure.Cache // for the diagnosis
+	recent   *recent      // for the apply
 	// recordings stand in for Azure, by the list of files that each is made of.
 	recordings map[string]*recording
 	owners     map[string][]owner // by the Key of a cluster
@@ -90,7 +91,10 @@ type job struct {
 
 // New prepares a run, and reads nothing yet.
 func New(book *Runbook, options Options) *Run {
-	r := &Run{book: book, options: options, cache: options.Azure.Cached(), recordings: map[string]*recording{}, owners: map[string][]owner{}}
+	r := &Run{
+		book: book, options: options, cache: options.Azure.Cached(), recent: &recent{client: options.Azure},
+		recordings: map[string]*recording{}, owners: map[string][]owner{},
+	}
 	for _, target := range book.Targets {
 		j := &job{Target: target, result: Result{Target: target.Name}}
 		if j.skip != "" {

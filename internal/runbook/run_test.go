@@ -61,6 +61,21 @@ func TestSharedClusterIsReadOnceAndOneStateIsOneTarget(t *testing.T) {
 	equal(t, len(f.sim.Requests()), 1)
 }
 
+func TestApplyReadsAgainWithinOneClustersLimit(t *testing.T) {
+	f := newFleet(t)
+	f.add("a", tainted)
+	for i := range 69 {
+		f.write(fmt.Sprint(i, ".json"), f.read("a.json"))
+	}
+	f.sim.Configure(armsim.Options{Throttle: true})
+	run := f.start(repairing, Options{WillApply: true})
+	run.Plan(t.Context())
+	equal(t, len(run.Report().With(Planned)), 70)
+	if reads := len(f.sim.Requests()); reads < 2 || reads > 60 {
+		t.Errorf("the cluster was read %d times", reads)
+	}
+}
+
 func TestOnlyReviewedFreshPatchesAreApplied(t *testing.T) {
 	f := newFleet(t)
 	for _, name := range []string{"azure", "edited", "fine", "lost", "moved", "swapped"} {
