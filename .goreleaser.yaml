@@ -19,7 +19,7 @@ archives:
       - { goos: windows, formats: [zip] }
     files:
       - README*
-      - docs/**/*
+      - docs
       - { src: build/man/*, dst: man }
       - { src: build/completions/*, dst: completions }
 
