@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/statemend/statemend/internal/backend"
+	"github.com/statemend/statemend/internal/input"
 	"github.com/statemend/statemend/internal/shell"
 	"github.com/statemend/statemend/state"
 )
@@ -36,6 +37,16 @@ func (a *app) afterWrite(s *session) (notice, next string) {
 		return "If this is the local backend's own file, run `" + binary + " plan`. If it is a copy, the backend is unchanged until you push it.", push
 	}
 	return unchanged, push
+}
+
+// afterUndo is afterWrite for a state that may be back in a form that only statemend reads.
+func (a *app) afterUndo(s *session, restored *state.Document) (notice, next string) {
+	path := a.target.State
+	if s.Backend.Place().Live || s.doc.IsCheckpoint() || expandCommand(path) != "" || input.IsBare(restored.Stored()) {
+		return a.afterWrite(s)
+	}
+	return "This file is a copy, and is again in the form that it was saved in, which no engine imports. If you imported the repaired one, go back from the project's folder.",
+		commandLine(nil, "plan", "--from", path, "--out", "back.patch")
 }
 
 func expandCommand(path string) string {

@@ -58,6 +58,9 @@ func (a *app) commit(ctx context.Context, s *session, write *reconcile.Write, op
 	a.wrote = true
 	result.Action, result.Status, result.Entry, result.Backup = entry.Action, entry.Status, entry.Number, entry.Backup()
 	notice, next := a.afterWrite(s)
+	if write.Undoes != nil {
+		notice, next = a.afterUndo(s, write.Next)
+	}
 	result.Next = next
 
 	p := a.printer()

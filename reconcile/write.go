@@ -123,6 +123,12 @@ func (w *Write) Commit(ctx context.Context, why string) (*Entry, error) {
 		return entry, w.afterFailure(context.WithoutCancel(ctx), entries, err)
 	}
 	entry.Status, entry.After = Verified, stored.Fingerprint()
+	if entry.After == entry.Before && w.Next.Fingerprint() != entry.Before {
+		// A backend that shows a write late is settled by the next command.
+		entry.Status, entry.After, entry.Interrupted = NotWritten, "", true
+		return entry, errors.Join(fmt.Errorf("%w: %s took the write, but still reads back as it was; `statemend history` shows whether it lands",
+			ErrUnverified, place.Label), record(entries))
+	}
 	if expectationOf(place, stored) != entry.Expected {
 		entry.Status = Written
 		return entry, errors.Join(fmt.Errorf("%w: %s was written, but reads back as something else. The state before is in %s; `statemend diff journal:%d` compares, and `statemend undo` goes back",

@@ -31,6 +31,9 @@ func parse(data []byte) (*Document, error) {
 	}
 	var found resourceList
 	root, err := input.Scan(text, func(s *splice.Scanner) (splice.Span, error) { return found.scan(s, nil) })
+	if errors.Is(err, input.ErrSeveral) && isEvent(Value{root.In(text)}) {
+		_, _, err = recognise(Value{root.In(text)}) // Naming the stream helps more than asking for one of its events.
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -61,6 +61,8 @@ func hasLegacyContent(root Value) bool {
 	})
 }
 
+func isEvent(root Value) bool { return root.Get("sequence").Exists() || root.Get("@level").Exists() }
+
 func isAzureReply(root Value) bool {
 	if list := root.Get("value"); root.IsList() || list.IsList() {
 		bodies := append(root.Elements(), list.Elements()...)

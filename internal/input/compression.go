@@ -60,7 +60,7 @@ func decompress(data []byte) ([]byte, error) {
 	}
 	size, err := compression.expand(io.Discard, data)
 	if err != nil {
-		return nil, fmt.Errorf("the %s data is truncated or damaged: %w", compression, err)
+		return nil, BrokenError{fmt.Errorf("the %s data is truncated or damaged: %w", compression, err)}
 	}
 	if size > MaxBytes {
 		return nil, fmt.Errorf("%w once decompressed", errTooLarge)

@@ -19,7 +19,10 @@ var (
 	chatter = regexp.MustCompile(`(?i)\A(?:warning:|::[a-z]|╷)`)
 )
 
-// A BrokenError is input that holds no whole JSON value. Its reader knows the command that makes a sound one.
+// ErrSeveral is wrapped by Scan when another value follows the one whose span it returns.
+var ErrSeveral = errors.New("keep only one")
+
+// A BrokenError is input that is cut short, damaged or not JSON. Its reader knows the command that makes a sound one.
 type BrokenError struct{ error }
 
 func (e BrokenError) Unwrap() error { return e.error }
@@ -35,6 +38,12 @@ func JSON(data []byte) ([]byte, error) {
 		return nil, err
 	}
 	return span.In(text), nil
+}
+
+// IsBare reports whether data is JSON in plain UTF-8 with nothing around it.
+func IsBare(data []byte) bool {
+	span, err := Scan(data, (*splice.Scanner).Value)
+	return err == nil && len(span.In(data)) == len(bytes.TrimSpace(data))
 }
 
 // JSONValues is JSON for input that may hold several values, one after
@@ -63,7 +72,7 @@ func Scan(text []byte, scan func(*splice.Scanner) (splice.Span, error)) (splice.
 		return span, err
 	}
 	if second := nextJSON(text, span.End); second >= 0 {
-		return span, diagnose(text, splice.ErrorAt(text, second, "a second JSON document starts here; keep only one"))
+		return span, diagnose(text, fmt.Errorf("%w; %w", splice.ErrorAt(text, second, "a second JSON document starts here"), ErrSeveral))
 	}
 	return span, diagnose(text[:span.Start], nil)
 }

@@ -41,7 +41,7 @@ func utf16Order(data []byte) binary.ByteOrder {
 // fromUTF16 refuses what other decoders replace with U+FFFD, since that would be written back.
 func fromUTF16(data []byte, order binary.ByteOrder) ([]byte, error) {
 	if len(data)%2 != 0 {
-		return nil, errors.New("the UTF-16 text ends in half a character, so the file is truncated")
+		return nil, BrokenError{errors.New("the UTF-16 text ends in half a character, so the file is truncated")}
 	}
 	text := make([]byte, 0, len(data)/2+len(data)/64)
 	for at := 0; at < len(data); at += 2 {
@@ -51,7 +51,7 @@ func fromUTF16(data []byte, order binary.ByteOrder) ([]byte, error) {
 				r = utf16.DecodeRune(r, rune(order.Uint16(data[at:])))
 			}
 			if r <= 0xffff {
-				return nil, fmt.Errorf("line %d: the UTF-16 text has half a character, so the file is damaged", bytes.Count(text, []byte("\n"))+1)
+				return nil, BrokenError{fmt.Errorf("line %d: the UTF-16 text has half a character, so the file is damaged", bytes.Count(text, []byte("\n"))+1)}
 			}
 		}
 		if text = utf8.AppendRune(text, r); int64(len(text)) > MaxBytes {

@@ -59,7 +59,7 @@ func (m Masker) Entry(r, earlier *state.Resource) state.Value {
 		case isEntryField(key):
 			return nil
 		case key == "inputs" || key == "outputs" || key == "attributes":
-			return w.mask(value, r.Entry().Get(key), before.Get(key), listed)
+			return w.mask(value, r.Entry().Get(key), before.Get(key), topLevel(r))
 		default:
 			return w.mask(value, value, before.Get(key), w.levelOf(key, unlisted))
 		}
@@ -119,6 +119,15 @@ type walk struct {
 	Masker
 	isAKS, showsID bool
 	id             string
+}
+
+// topLevel is the level of a resource's properties. A stack's outputs are named
+// by the user, so the list says nothing about them.
+func topLevel(r *state.Resource) level {
+	if r.Type == "pulumi:pulumi:Stack" {
+		return unlisted
+	}
+	return listed
 }
 
 func (w walk) levelOf(key string, outer level) level {

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/statemend/statemend/internal/redact"
 )
 
 // A Failure is a run that ended with a non-zero status. An engine's output may quote state
@@ -68,9 +70,9 @@ func (f *Failure) Headlines() []string {
 	return lines[:min(len(lines), maxHeadlines)]
 }
 
-// Scrub shortens one line of an engine's output and takes the credentials out of its URLs.
+// Scrub shortens one line of an engine's output and takes out what looks like a credential.
 func Scrub(line string) string {
-	line = urlSecret.ReplaceAllString(line, "$1$2")
+	line = redact.Words(urlSecret.ReplaceAllString(line, "$1$2"))
 	if runes := []rune(line); len(runes) > maxHeadlineSize {
 		return string(runes[:maxHeadlineSize]) + "…"
 	}
