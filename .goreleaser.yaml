@@ -10,7 +10,7 @@ builds:
   - env: [CGO_ENABLED=0]
     # scripts/release-check.sh replaces this line with the one target that it can run.
     targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64, windows_arm64]
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=true] # statemend version prints the commit
     ldflags: ["-s -w -X github.com/statemend/statemend/cmd.releaseVersion=v{{ .Version }}"]
 
 archives:

@@ -22,7 +22,7 @@ commit=$(git rev-parse HEAD)
 sed "s/targets: .*/targets: [linux_$(go env GOHOSTARCH)]/" .goreleaser.yaml >"$work/goreleaser.yaml"
 "$STATEMEND_TOOLS/bin/goreleaser" release --snapshot --config "$work/goreleaser.yaml"
 # With the release's settings, this finds the packages already compiled.
-GOBIN=$work/installed CGO_ENABLED=0 go install -trimpath .
+GOBIN=$work/installed CGO_ENABLED=0 go install -trimpath -buildvcs=true .
 mv dist "$work"
 cd "$work"
 rm -rf clone
