@@ -30,6 +30,7 @@ bench: tools
 
 docs:
 	$(DOCGEN) docs
+	go test ./internal/runbook -run Schema -update
 
 release-tools:
 	@scripts/tools.sh release

@@ -1,3 +1,4 @@
+// Package backend opens the stack or the program of a directory, through the engine that it belongs to.
 package backend
 
 import (
