@@ -39,6 +39,10 @@ nfpms:
       - { src: build/completions/statemend.fish, dst: /usr/share/fish/vendor_completions.d/statemend.fish }
       - { src: docs, dst: /usr/share/doc/statemend, type: tree }
 
+# Without a git remote, goreleaser reads neither the tag nor the commit.
+snapshot:
+  version_template: '{{ envOrDefault "STATEMEND_VERSION" (printf "%s-snapshot" (incpatch .Version)) }}'
+
 checksum:
   name_template: checksums.txt
 

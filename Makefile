@@ -36,6 +36,7 @@ release-tools:
 	@scripts/tools.sh release
 
 # Builds every platform's archive, the .deb and their checksums into dist/. Nothing is published.
+# STATEMEND_VERSION=1.2.3 names the version; by default it is a snapshot.
 release: release-tools
 	"$(STATEMEND_TOOLS)/bin/goreleaser" release --snapshot --clean
 
