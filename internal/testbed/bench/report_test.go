@@ -15,8 +15,8 @@ func TestTheReportJudgesEachTarget(t *testing.T) {
 		t.Fatal(err)
 	}
 	small, large := workload{o.engines[0], o.shapes[0], 1_000}, workload{o.engines[0], o.shapes[0], 10_000}
-	took := func(ms time.Duration, mb int64) result {
-		return result{sample: sample{ms * time.Millisecond, mb * megabyte}}
+	took := func(ms, mb int64) result {
+		return result{sample: sample{time.Duration(ms) * time.Millisecond, mb * megabyte}}
 	}
 	r := report{options: o, workloads: []measured{{small, 3 * megabyte, 100}, {large, 30 * megabyte, 100}}, results: map[row]result{
 		{small.String(), "plan"}: took(10, 20), {large.String(), "plan"}: took(100, 90),
