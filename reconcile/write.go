@@ -57,23 +57,6 @@ func (s Store) Prepare(ctx context.Context, base *state.Document, p *patch.Patch
 	return write, write.confirm(ctx)
 }
 
-// checkReviewed refuses ops that reach an entry which the patch's own diff, the one that was reviewed, leaves out.
-func checkReviewed(reviewed, actual []patch.Delta) error {
-	keyOf := func(delta patch.Delta) [3]string {
-		return [3]string{string(delta.Effect), delta.Resource, delta.Variant}
-	}
-	shown := map[[3]string]bool{}
-	for _, delta := range reviewed {
-		shown[keyOf(delta)] = true
-	}
-	for _, delta := range actual {
-		if len(reviewed) > 0 && !shown[keyOf(delta)] {
-			return fmt.Errorf("the patch would %s %s, which its diff does not show, so it was edited by hand; make it again", delta.Effect, delta.Resource)
-		}
-	}
-	return nil
-}
-
 // Applied returns the entry that applied a patch and was not undone, or nil.
 func (s Store) Applied(p *patch.Patch) (*Entry, error) {
 	entries, err := s.Journal.Entries(s.Backend.Place())

@@ -305,6 +305,22 @@ func TestAPipedStateIsNotWritten(t *testing.T) {
 	}
 }
 
+func TestAPatchMustDoWhatItsDiffShows(t *testing.T) {
+	d := newDesk(t)
+	before := bytes.ReplaceAll(d.recorded(stuck+"terraform.tfstate"), []byte(`"Regular"`), []byte(`"a \u003c \ud83d\ude42"`))
+	d.put(stateFile, before)
+	d.command(`edit set user priority "Spot" --out fix.patch --state ` + stateFile).exits(0)
+	reviewed := d.get("fix.patch")
+	for _, edit := range [][2]string{{`"value": "Spot"`, `"value": "Else"`}, {`"priority"`, `"mode"`}} {
+		d.put("fix.patch", bytes.Replace(reviewed, []byte(edit[0]), []byte(edit[1]), 1))
+		d.command(apply).exits(1, "its diff does not show", unwritten)
+		d.holds(stateFile, before)
+	}
+	d.put("fix.patch", reviewed)
+	d.put(stateFile, bytes.ReplaceAll(before, []byte(`\u003c \ud83d\ude42`), []byte("< 🙂")))
+	d.command(apply).exits(0)
+}
+
 func TestAppliesAreUndoneInTurn(t *testing.T) {
 	d := newDesk(t)
 	before, after := d.planned(0)

@@ -197,7 +197,7 @@ func plantedTerraform(d *desk) stack {
 				pool["tags"], pool["nodeLabels"] = root["cluster"].(object)["tags"], root["cluster"].(object)["tags"]
 			}
 		}),
-		"log.txt":   append(d.recorded(stuck+"error.txt"), "\nError: bad value "+secret("log")+"\n\n  password = \""+secret("log-source")+"\"\n"...),
+		"log.txt": append(d.recorded(stuck+"error.txt"), "\nError: bad value "+secret("log")+"\n\n  password = \""+secret("log-source")+"\"\n"...),
 	}, map[string]string{"POOL": "azurerm_kubernetes_cluster_node_pool.user", "MOVED": "azurerm_kubernetes_cluster_node_pool.moved"}}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Join quotes each word as a POSIX shell needs it, and joins them with spaces.
@@ -24,7 +25,7 @@ func Quote(word string) string {
 	if word != "" && !strings.ContainsFunc(word, isSpecial) {
 		return word
 	}
-	if !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsPrint(r) }) {
+	if utf8.ValidString(word) && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
 	// A control character must reach neither the terminal nor a second line.
