@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -127,7 +128,9 @@ func (a *app) save(path string, data []byte) error {
 			return err == nil && os.SameFile(existing, info)
 		})
 		content, _ := os.ReadFile(path)
-		if _, err := state.Parse(path, content); isInput || err == nil {
+		// A state that is encrypted, older or damaged is no less precious.
+		isTerraforms := slices.Contains([]string{".tfstate", ".backup", ".tf"}, filepath.Ext(path))
+		if _, err := state.Parse(path, content); isInput || isTerraforms || err == nil {
 			return fmt.Errorf("%s is a state or an input of this command; name another file to save to", path)
 		}
 	}

@@ -112,7 +112,8 @@ func omissionSeverity(pool outlook, field aks.Field) Severity {
 func omittedTaints(pool outlook) []omission {
 	actual, declared := pool.actual.Get(aks.Taints).Texts(), pool.Declared().Get(aks.Taints)
 	unmanaged := pool.Provider == aks.AzAPI && !declared.Exists() || pool.Provider == aks.Classic && pool.ignores(aks.Taints)
-	if !slices.ContainsFunc(actual, aks.Injected) || declared.IsOpaque() || unmanaged {
+	isSecret := declared.IsOpaque() || pool.Outputs.Get(aks.Taints).IsOpaque() // Azure's copy bears no mark.
+	if !slices.ContainsFunc(actual, aks.Injected) || isSecret || unmanaged {
 		return nil
 	}
 	taints := actual

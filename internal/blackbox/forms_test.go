@@ -174,6 +174,19 @@ func TestCheckpointsStayCompressed(t *testing.T) {
 	}
 }
 
+func TestAPatchIsNotSavedOverAState(t *testing.T) {
+	d := newDesk(t)
+	d.put("state.json", d.recorded(stuck+"terraform.tfstate"))
+	d.put("gone.json", d.recorded("terraform/04-cluster-deleted/live.json"))
+	d.put("export.json", d.recorded("pulumi/healthy/export.json"))
+	d.put("encrypted.tfstate", d.recorded("../formats/tofu-encrypted.tfstate"))
+	for _, name := range []string{"state.json", "gone.json", "export.json", "encrypted.tfstate"} {
+		before := d.get(name)
+		d.command("plan --state state.json --live gone.json --out", name).exits(1, "name another file")
+		d.holds(name, before)
+	}
+}
+
 func TestLookAlikesAreNamed(t *testing.T) {
 	d := newDesk(t)
 	const pull, export = ".*terraform state pull", ".*pulumi stack export"

@@ -263,6 +263,20 @@ func TestNoSecretReachesAnyOutput(t *testing.T) {
 	})
 }
 
+func TestAMarkInTheStateCoversAzuresCopy(t *testing.T) {
+	d := newDesk(t)
+	withTaint := func(name string) []byte {
+		return bytes.ReplaceAll(d.recorded("terraform/03-spot-injected/"+name), []byte("sku=batch"), []byte("sku="+secret("taint")))
+	}
+	d.put("live.json", withTaint("live.json"))
+	d.put("state.json", d.edited(withTaint("terraform.tfstate"), func(root object) {
+		for _, instance := range objectsAt(root, "resources", "instances") {
+			instance["sensitive_attributes"] = []any{[]any{object{"type": "get_attr", "value": "node_taints"}}}
+		}
+	}))
+	d.noSecretIn("plan", d.command("plan --state state.json --live live.json").exits(0).output())
+}
+
 func TestBrokenJSONDoesNotQuoteItsSecret(t *testing.T) {
 	d := newDesk(t)
 	d.put("state.json", d.recorded(stuck+"terraform.tfstate"))
