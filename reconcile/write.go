@@ -168,6 +168,7 @@ func (w *Write) settleLast(ctx context.Context, entries []Entry) error {
 }
 
 // afterFailure reads the state before it says what happened: an engine can fail after its write has landed.
+// Where the outcome is in doubt the failure is only quoted, so that ErrUnverified alone decides the exit code.
 func (w *Write) afterFailure(ctx context.Context, entries []Entry, failure error) error {
 	entry, place := &entries[len(entries)-1], w.store.Backend.Place()
 	if errors.Is(failure, state.ErrMoved) || errors.Is(failure, state.ErrLocked) {
@@ -176,8 +177,8 @@ func (w *Write) afterFailure(ctx context.Context, entries []Entry, failure error
 	}
 	current, err := w.store.Backend.Read(ctx)
 	if err != nil {
-		return fmt.Errorf("%w: %v; and %s cannot be read to see what it holds. The next statemend command will say. The state before is in %s", //nolint:errorlint // Only ErrUnverified may decide the exit code.
-			ErrUnverified, failure, place.Label, entry.Backup())
+		return fmt.Errorf("%w: %s; and %s cannot be read to see what it holds. The next statemend command will say. The state before is in %s",
+			ErrUnverified, failure.Error(), place.Label, entry.Backup())
 	}
 	_ = conclude(entries, place, current) // If this record is lost, the next command settles it.
 	switch entry.Status {
@@ -186,8 +187,8 @@ func (w *Write) afterFailure(ctx context.Context, entries []Entry, failure error
 	case Verified:
 		return nil
 	default:
-		return fmt.Errorf("%w: %v; and %s is now neither the old state nor the new one. The state before is in %s; `statemend diff journal:%d` compares", //nolint:errorlint // As above.
-			ErrUnverified, failure, place.Label, entry.Backup(), entry.Number)
+		return fmt.Errorf("%w: %s; and %s is now neither the old state nor the new one. The state before is in %s; `statemend diff journal:%d` compares",
+			ErrUnverified, failure.Error(), place.Label, entry.Backup(), entry.Number)
 	}
 }
 
