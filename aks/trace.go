@@ -8,7 +8,8 @@ import (
 	"github.com/statemend/statemend/state"
 )
 
-// A Trace is a cluster that has left a state in which other entries still refer to it.
+// A Trace is a cluster that entries refer to and the state does not own: it has
+// left the state, or is only read.
 type Trace struct {
 	// Referent is what those entries call it: see state.Reference.
 	Referent string
@@ -16,7 +17,7 @@ type Trace struct {
 	ID ID
 }
 
-// Traces finds the references to clusters that the state no longer has.
+// Traces finds the references to clusters that the state does not own.
 // clusters is the result of Clusters for the same state.
 func Traces(doc *state.Document, clusters []*Cluster) []Trace {
 	seen := map[string]bool{}
@@ -38,6 +39,27 @@ func Traces(doc *state.Document, clusters []*Cluster) []Trace {
 	for i := range traces {
 		if ids := candidates(doc, clusters, traces[i].Referent, len(traces) == 1); len(ids) == 1 {
 			traces[i].ID = ids[0]
+		}
+	}
+	return append(traces, onlyRead(doc)...)
+}
+
+// onlyRead finds the data sources and external resources of clusters that other entries depend on.
+func onlyRead(doc *state.Document) []Trace {
+	read := map[string][]Trace{}
+	for _, r := range doc.Resources() {
+		if r.Managed {
+			continue
+		}
+		if id, ok := ParseID(r.ID); ok && id.Pool == "" {
+			read[r.Referent()] = append(read[r.Referent()], Trace{r.Referent(), id})
+		}
+	}
+	var traces []Trace
+	for _, r := range doc.Resources() {
+		for _, reference := range r.References {
+			traces = append(traces, read[reference.To]...)
+			delete(read, reference.To)
 		}
 	}
 	return traces

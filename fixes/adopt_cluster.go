@@ -39,7 +39,7 @@ func adoptCluster() Fix {
 			},
 		},
 		Run: func(p Pass) ([]Finding, error) {
-			findings := p.pendingClusterCreates()
+			findings := append(p.pendingClusterCreates(), p.forgottenClusters()...)
 			for _, cluster := range p.Clusters {
 				switch presence := p.Live.Of(cluster.ID).Presence; {
 				case !isOnlyPlanned(cluster):
@@ -66,6 +66,25 @@ func (p Pass) pendingClusterCreates() []Finding {
 	for _, i := range p.interruptions() {
 		if p.Named && i.Kind == "creating" && !i.IsPool && i.presence == aks.Present {
 			findings = append(findings, i.settle(NewRemover(p.Doc)))
+		}
+	}
+	return findings
+}
+
+// forgottenClusters are alive, and entries still depend on the entries that they had.
+func (p Pass) forgottenClusters() []Finding {
+	if p.Preview != nil {
+		return nil
+	}
+	var findings []Finding
+	for _, trace := range aks.Traces(p.Doc, p.Clusters) {
+		if aks.NamesCluster(trace.Referent) && p.Live.Of(trace.ID).Presence == aks.Present && p.Doc.Find(state.Address{Name: trace.Referent}) == nil {
+			findings = append(findings, Finding{
+				Resource: state.Address{Name: trace.Referent}, Severity: Note, Cure: CureState,
+				Summary:  trace.ID.Describe() + " exists in Azure, but has left the state",
+				Evidence: []string{"Azure has " + trace.ID.String(), "other entries still depend on it"},
+				Blocked:  "only a preview shows whether the next run would create it, and fail; give one with --preview", Next: p.PreviewCommand(),
+			})
 		}
 	}
 	return findings

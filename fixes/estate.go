@@ -14,7 +14,7 @@ type estate struct {
 	traced  map[string][]string          // what dangling references call a cluster, by its Key
 	under   map[string][]*state.Resource // by the Key of a cluster
 	inGroup map[string][]*state.Resource // by the Key of a group; without what is under a cluster
-	located map[string][]string          // the Keys of groups, by what precedes their last underscore
+	regions map[string]bool              // where the state's entries are, as Azure's names spell it
 	inUse   map[string]bool              // the groups of the clusters that are not known to be gone
 }
 
@@ -22,7 +22,7 @@ func newEstate(pass Pass) *estate {
 	traces := aks.Traces(pass.Doc, pass.Clusters)
 	e := &estate{
 		under: map[string][]*state.Resource{}, inGroup: map[string][]*state.Resource{}, inUse: map[string]bool{},
-		located: map[string][]string{}, traced: map[string][]string{},
+		regions: map[string]bool{}, traced: map[string][]string{},
 	}
 	e.tenancy = newTenancy(pass, traces)
 	for _, r := range pass.Doc.Resources() {
@@ -33,10 +33,8 @@ func newEstate(pass Pass) *estate {
 		} else if id, ok := aks.GroupAbove(target); ok {
 			e.inGroup[id.Key()] = append(e.inGroup[id.Key()], r)
 		}
-	}
-	for key := range e.inGroup {
-		if at := strings.LastIndexByte(key, '_'); at >= 0 {
-			e.located[key[:at]] = append(e.located[key[:at]], key)
+		if region := regionOf(r); region != "" {
+			e.regions[region] = true
 		}
 	}
 	for _, trace := range traces {
@@ -76,11 +74,24 @@ func (e *estate) nodeGroup(cluster *aks.Cluster) string {
 	if name := cluster.Outputs.Text(aks.NodeGroup); name != "" {
 		return groupKey(cluster.ID, name)
 	}
-	found := e.located[groupKey(cluster.ID, "MC_"+cluster.ID.Group+"_"+cluster.ID.Cluster)]
+	if !isRecorded(cluster) {
+		return "" // It may have had another name, which left the state with the cluster.
+	}
+	var found []string
+	for region := range e.regions {
+		key := groupKey(cluster.ID, "MC_"+cluster.ID.Group+"_"+cluster.ID.Cluster+"_"+region)
+		if e.inGroup[key] != nil && (cluster.Resource == nil || regionOf(cluster.Resource) == region) {
+			found = append(found, key)
+		}
+	}
 	if len(found) != 1 {
 		return ""
 	}
 	return found[0]
+}
+
+func regionOf(r *state.Resource) string {
+	return strings.ToLower(strings.ReplaceAll(r.Outputs().Get("location").Text(), " ", ""))
 }
 
 // dependents returns the other entries that depend on a deleted cluster or on

@@ -87,7 +87,7 @@ type Finding struct {
 	Advice string
 	// Blocked says why no patch can be made yet. A blocked finding's Ops are dropped.
 	Blocked string
-	// Next is the command to run. For a finding with Ops it defaults to the plan that takes them.
+	// Next is the command to run. It defaults to the plan that takes the Ops or, without any, to the fix's manual.
 	Next string
 
 	Ops []patch.Op // applied together or not at all

@@ -18,7 +18,7 @@ func followRename() Fix {
 			Cause:   "The resource was renamed in the program, or moved into a module or component, without a `moved` block or an alias.",
 			Writes: "It moves the entry to the new address and rewrites every reference to it. " +
 				"In Pulumi it also records the new parent and type token, and adds the parent components that are new.",
-			Refuses: "Without a preview, which alone shows the new address. When the new resource is of another provider, or its parent is a cloud resource that does not exist yet.",
+			Refuses: "Without a preview, which alone shows the new address. When that address is taken, the new resource is of another provider, or its parent is a cloud resource that does not exist yet.",
 		},
 		Run: findRenames,
 	}
@@ -28,31 +28,64 @@ func findRenames(pass Pass) ([]Finding, error) {
 	var findings []Finding
 	added := map[string]bool{}
 	for _, cluster := range pass.Clusters {
-		created := map[string]aks.Object{}
+		created, shifted := map[string]aks.Object{}, map[string]aks.Object{}
 		for _, o := range cluster.Planned {
-			if o.Step.Action == state.Create && o.Resource == nil && o.Known() && o.Step.Type != "azapi_update_resource" {
+			switch {
+			case !o.Known() || o.Step.Type == "azapi_update_resource":
+			case o.Step.Action == state.Create && o.Resource == nil:
 				created[o.ID.Key()] = o
+			case o.Step.Action == state.Replace && holdsAnother(o):
+				shifted[o.ID.Key()] = o
 			}
 		}
 		for _, old := range append([]aks.Object{cluster.Object}, cluster.Pools...) {
-			leaves := old.Resource != nil && old.Step != nil && (old.Step.Action == state.Delete || old.Step.Action == state.Forget)
-			_, presence := pass.Live.Lookup(old.ID)
-			if renamed, ok := created[old.ID.Key()]; ok && leaves && presence != aks.Absent {
+			if _, presence := pass.Live.Lookup(old.ID); old.Resource == nil || old.Step == nil || presence == aks.Absent {
+				continue
+			}
+			leaves := old.Step.Action == state.Delete || old.Step.Action == state.Forget
+			if renamed, ok := created[old.ID.Key()]; ok && leaves {
 				findings = append(findings, followTo(pass, old, renamed, added))
+			} else if renamed, ok := shifted[old.ID.Key()]; ok && (leaves || old.Step.Action == state.Replace) {
+				findings = append(findings, addressTaken(pass, old, renamed))
 			}
 		}
 	}
 	return findings, nil
 }
 
-func followTo(pass Pass, old, renamed aks.Object, added map[string]bool) Finding {
-	from, to := old.Address.Name, renamed.Address.Name
-	finding := pass.RelyIfSeen(Finding{
+// holdsAnother reports whether a planned object's address has the entry of another cluster or pool.
+func holdsAnother(planned aks.Object) bool {
+	if planned.Resource == nil {
+		return false
+	}
+	stored, ok := aks.ParseID(planned.Resource.ID)
+	return ok && !stored.Is(planned.ID)
+}
+
+func renaming(old, renamed aks.Object) Finding {
+	return Finding{
 		Resource: old.Address, Severity: Error, Cure: CureState,
 		Summary:  old.ID.Describe() + " was renamed in the program, so the next run would delete it",
-		Evidence: []string{"the plan deletes " + from, "the plan creates the same " + old.ID.Describe() + " as " + to},
-		Ops:      []patch.Op{patch.Move(from, to)},
-	}, old.ID)
+		Evidence: []string{"the plan deletes " + old.Address.Name, "the plan creates the same " + old.ID.Describe() + " as " + renamed.Address.Name},
+	}
+}
+
+// addressTaken is what becomes of the later items of a counted list when an earlier one is taken out.
+func addressTaken(pass Pass, old, renamed aks.Object) Finding {
+	finding := renaming(old, renamed)
+	finding.Cure, finding.Next = CureProgram, pass.Binary+" plan"
+	if pass.Doc.Engine() == state.Pulumi {
+		finding.Next = "pulumi preview"
+	}
+	finding.Blocked = "its new address has another resource's entry"
+	finding.Advice = "Give each its old address back, or address them by name rather than by position, and plan again: a move to a free address can be followed."
+	return finding
+}
+
+func followTo(pass Pass, old, renamed aks.Object, added map[string]bool) Finding {
+	from, to := old.Address.Name, renamed.Address.Name
+	finding := pass.RelyIfSeen(renaming(old, renamed), old.ID)
+	finding.Ops = []patch.Op{patch.Move(from, to)}
 	switch {
 	case old.Provider != renamed.Provider:
 		finding.Blocked = fmt.Sprintf("%s and %s store it differently, so it cannot be moved; remove it from the state, and import it at the new address", old.Provider, renamed.Provider)

@@ -33,10 +33,9 @@ func findDeletedPools(pass Pass) ([]Finding, error) {
 		live := pass.Live.Of(cluster.ID)
 		for _, pool := range cluster.Pools {
 			_, presence := live.Pool(pool.ID.Pool)
-			_, rotation := live.Pool(pool.Wanted.Text(aks.RotationName))
 			isInterrupted := pool.Resource.PendingReplacement ||
 				slices.ContainsFunc(cluster.Pending, func(o aks.Operation) bool { return o.Address.Name == pool.Address.Name })
-			if live.Presence != aks.Present || presence != aks.Absent || rotation == aks.Present || isInterrupted {
+			if live.Presence != aks.Present || presence != aks.Absent || isInterrupted || pass.isRotating(cluster, pool) {
 				continue
 			}
 			finding := pass.Rely(Finding{
@@ -49,4 +48,13 @@ func findDeletedPools(pass Pass) ([]Finding, error) {
 		}
 	}
 	return findings, nil
+}
+
+// isRotating reports whether a temporary pool stands in for a missing one. Naming
+// this fix overrules a guess from the temporary pool's name.
+func (p Pass) isRotating(cluster *aks.Cluster, pool aks.Object) bool {
+	_, temporary := p.Live.Of(cluster.ID).Pool(pool.Wanted.Text(aks.RotationName))
+	return temporary == aks.Present || slices.ContainsFunc(p.rotations(cluster), func(r rotation) bool {
+		return r.missing && r.pool.ID.Is(pool.ID) && (r.named != "" || !p.Named)
+	})
 }

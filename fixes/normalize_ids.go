@@ -39,14 +39,26 @@ func findMisspelledIDs(pass Pass) ([]Finding, error) {
 		spellings := map[string]string{}
 		own := rightSpelling(cluster, cluster.Object, "")
 		for _, o := range append(append([]aks.Object{cluster.Object}, cluster.Pools...), cluster.Doomed...) {
-			if right := rightSpelling(cluster, o, own); right != "" && right != o.Resource.ID && spellings[o.Resource.ID] == "" {
-				if spellings[o.Resource.ID] = right; finding.Summary == "" {
-					finding.Resource, finding.Summary = o.Address, "the id of "+o.ID.Describe()+" has a letter case that the provider does not accept"
-				}
-				finding.Evidence = append(finding.Evidence, fmt.Sprintf("%s should be %s", o.Resource.ID, right))
-				if parent := o.Outputs.Text("kubernetesClusterId"); o.IsPool && !strings.HasPrefix(right, parent+"/") && parent != "" {
-					spellings[parent] = right[:strings.LastIndex(right, "/agentPools/")]
-				}
+			right := rightSpelling(cluster, o, own)
+			if right == "" || spellings[o.Resource.ID] != "" {
+				continue
+			}
+			parent := o.Outputs.Text("kubernetesClusterId")
+			rightParent, _, _ := strings.Cut(right, "/agentPools/")
+			hasWrongParent := o.IsPool && parent != rightParent && strings.EqualFold(parent, rightParent)
+			// Terraform's refresh would respell the parent from a right id. Pulumi does not refresh.
+			isReplaced := o.Provider == aks.Classic || o.Step != nil && o.Step.Action == state.Replace
+			switch {
+			case right != o.Resource.ID:
+				spellings[o.Resource.ID] = right
+				finding = misspelled(finding, o, "id", o.Resource.ID, right)
+			case hasWrongParent && isReplaced:
+				finding = misspelled(finding, o, "cluster id", parent, rightParent)
+			default:
+				continue
+			}
+			if hasWrongParent {
+				spellings[parent] = rightParent
 			}
 		}
 		if len(spellings) == 0 {
@@ -61,6 +73,14 @@ func findMisspelledIDs(pass Pass) ([]Finding, error) {
 		findings = append(findings, finding)
 	}
 	return findings, nil
+}
+
+func misspelled(finding Finding, o aks.Object, what, wrong, right string) Finding {
+	if finding.Summary == "" {
+		finding.Resource, finding.Summary = o.Address, "the "+what+" of "+o.ID.Describe()+" has a letter case that the provider does not accept"
+	}
+	finding.Evidence = append(finding.Evidence, fmt.Sprintf("%s should be %s", wrong, right))
+	return finding
 }
 
 // rightSpelling is the id that the provider needs for an entry, or "" if any will do.

@@ -42,6 +42,12 @@ func (p Pass) Command(words ...string) string {
 	return shell.Join(slices.Concat([]string{"statemend"}, words, p.Flags)...)
 }
 
+// onlineCommand is Command for what needs Azure.
+func (p Pass) onlineCommand(words ...string) string {
+	p.Flags = slices.DeleteFunc(slices.Clone(p.Flags), func(flag string) bool { return flag == "--offline" })
+	return p.Command(words...)
+}
+
 // PlanCommand is the command that plans this fix, with further flags.
 func (p Pass) PlanCommand(flags ...string) string {
 	return p.Command(slices.Concat([]string{"plan", "--fix", p.fix}, flags, []string{"--out", "fix.patch"})...)
@@ -66,6 +72,9 @@ func (p Pass) refreshCommand() string {
 // blocks the finding if one of them is unknown or in the middle of an operation.
 func (p Pass) Rely(finding Finding, ids ...aks.ID) Finding {
 	for _, id := range ids {
+		if p.Live.Of(id).Presence == aks.Absent {
+			id = id.WithPool("") // A pool's absence alone would say that its cluster exists.
+		}
 		fact := patch.Fact{ID: id.String(), GroupGone: p.Live.Of(id).GroupGone}
 		_, presence := p.Live.Lookup(id)
 		if fact.Present = presence == aks.Present; fact.Present {

@@ -116,8 +116,10 @@ func isDeliberate(key string, stored, actual state.Value) bool {
 	switch aks.Field(key) {
 	case aks.Taints, aks.Labels, aks.Tags:
 		return slices.ContainsFunc(namesIn(stored), func(name string) bool { return !aks.Injected(name) }) && satisfies(actual, stored)
-	case aks.AutoScaling:
+	case aks.AutoScaling, "enableEncryptionAtHost", "enableFIPS", "enableNodePublicIP", "enableUltraSSD":
 		return stored.Bool() && actual.Bool()
+	case "availabilityZones", "kubeletConfig", "linuxOSConfig", "proximityPlacementGroupID":
+		return !stored.IsEmpty() && satisfies(actual, stored)
 	case aks.MinCount, aks.MaxCount:
 		return stored.Equal(actual)
 	}

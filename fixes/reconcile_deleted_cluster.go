@@ -23,6 +23,7 @@ func reconcileDeletedCluster() Fix {
 				"In Pulumi that is the Kubernetes provider that is tied to the cluster, with its objects. In Terraform it is each Kubernetes or Helm resource " +
 				"whose only cluster among its `dependencies` is the deleted one. Other dependants stay and are listed: in Pulumi they lose their references, " +
 				"and in Terraform they keep them, as the only trace of the cluster. The next run creates again whatever the program declares. " +
+				"A stack that only reads the cluster loses what lived in it in the same way. " +
 				"For a cluster that was created again under the same id, `--fix` removes only what lived in the old one.",
 			Refuses: "Unless Azure itself answers that the cluster or its group is not found. " +
 				"A workload that may belong to another cluster stays. A protected resource needs `--allow-protected`.",
@@ -68,7 +69,7 @@ func findDeletedClusters(pass Pass) ([]Finding, error) {
 		case presence == aks.Absent && !seen[trace.ID.Key()]:
 			cluster := &aks.Cluster{Object: aks.Object{ID: trace.ID, Address: state.Address{Name: trace.Referent}}}
 			seen[trace.ID.Key()], findings = true, append(findings, pass.forgetCluster(cluster, remover))
-		case presence == aks.Unknown:
+		case presence == aks.Unknown && remover.entriesNamed(trace.Referent) == nil:
 			findings = append(findings, pass.unidentifiedCluster(trace, remover))
 		}
 	}
@@ -93,7 +94,16 @@ func (p Pass) forgetCluster(cluster *aks.Cluster, remover *Remover) Finding {
 		Summary:  cluster.ID.Describe() + " is gone from Azure, but the state still has it",
 		Evidence: []string{fmt.Sprintf("Azure answers %s for %s", live.Reason, cluster.ID)},
 	}
-	if cluster.Resource == nil {
+	reader := slices.IndexFunc(inAzure, func(r *state.Resource) bool {
+		id, _ := aks.ParseID(r.ID)
+		return !r.Managed && id.Is(cluster.ID)
+	})
+	switch {
+	case cluster.Resource != nil:
+	case reader >= 0:
+		finding.Resource, finding.Summary = inAzure[reader].Address, cluster.ID.Describe()+", which this stack only reads, is gone from Azure"
+		finding.Evidence = append(finding.Evidence, "the program cannot read it until its owner creates it again")
+	default:
 		finding.Summary = cluster.ID.Describe() + " is gone from Azure and from the state, but left resources behind"
 	}
 	if finding.Resource.Name == "" && len(leaving) > 0 {
@@ -202,7 +212,7 @@ func (p Pass) unidentifiedCluster(trace aks.Trace, remover *Remover) Finding {
 		Summary:  "resources still depend on a cluster that has left the state",
 		Evidence: []string{"depend on it: " + listed(remover.Dependents(trace.Referent))},
 		Blocked:  "Azure was not read, so it is not known whether the cluster still exists",
-		Next:     "statemend diagnose",
+		Next:     p.onlineCommand("diagnose"),
 	}
 	if trace.ID.Cluster == "" {
 		finding.Blocked = "nothing in the state says which cluster it was, so Azure cannot be asked; pass the program's plan with --preview"

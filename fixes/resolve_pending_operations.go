@@ -99,7 +99,10 @@ func (p Pass) settleCluster(cluster *aks.Cluster, interrupted []interruption, re
 	if len(interrupted)+len(awaiting) == 0 {
 		return nil
 	}
-	if isRecorded(cluster) && p.Live.Of(cluster.ID).Presence == aks.Absent && !p.isReplacedElsewhere(cluster) {
+	// A cluster that was deleted while only a pool's operation was pending is for reconcile-deleted-cluster.
+	isConcerned := cluster.Resource == nil || cluster.Resource.PendingReplacement ||
+		slices.ContainsFunc(interrupted, func(i interruption) bool { return !i.IsPool })
+	if isConcerned && isRecorded(cluster) && p.Live.Of(cluster.ID).Presence == aks.Absent && !p.isReplacedElsewhere(cluster) {
 		return []Finding{p.settleGoneCluster(cluster, interrupted, remover)}
 	}
 	var findings []Finding

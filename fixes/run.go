@@ -96,6 +96,7 @@ func (r *runner) run(fix Fix) error {
 				r.Changes = append(r.Changes, changeOf(finding))
 			}
 		}
+		finding.Next = cmp.Or(finding.Next, "statemend fixes "+fix.Name)
 		r.Findings = append(r.Findings, finding)
 	}
 	if len(r.Changes) > changesBefore {

@@ -47,6 +47,10 @@ func untaint(pass Pass, o aks.Object, live aks.Live) Finding {
 		finding.Evidence = []string{"Azure says " + status}
 	}
 	if finding = pass.Rely(finding, o.ID); finding.Blocked != "" {
+		// Only a person taints in Pulumi, so there the replacement is probably meant.
+		if pass.Doc.Engine() == state.Terraform {
+			finding.Severity = Warning
+		}
 		return finding
 	}
 	if !live.Succeeded() {

@@ -21,6 +21,8 @@ type tenancy struct {
 	residents map[string][]*state.Resource
 	// known maps whatever a kubeconfig or a preview may call a cluster to that cluster.
 	known map[string][]string
+	// hasServer marks the clusters whose API server's name is known.
+	hasServer map[string]bool
 	// tiedByProgram marks the clusters that a provider is tied to by nothing in the state.
 	tiedByProgram map[string]bool
 }
@@ -141,16 +143,24 @@ func (t *tenancy) providerHomes(provider *state.Resource) []string {
 	if !kubeconfig.Exists() {
 		return nil
 	}
-	if text, err := t.pass.Doc.Reveal(kubeconfig); err == nil {
-		if homes := t.namedIn(strings.ToLower(text.Text())); homes != nil {
-			return homes
-		}
+	var text string
+	if revealed, err := t.pass.Doc.Reveal(kubeconfig); err == nil {
+		text = strings.ToLower(revealed.Text())
 	}
-	entry := provider.Entry()
-	for _, sources := range []state.Value{entry.Get("propertyDependencies", "kubeconfig"), entry.Get("dependencies")} {
-		if homes := t.reachedFrom(sources.Texts()); homes != nil {
-			return homes
+	if homes := t.namedIn(text); homes != nil {
+		return homes
+	}
+	sources := provider.Entry().Get("propertyDependencies", "kubeconfig").Texts()
+	if homes := t.reachedFrom(sources); homes != nil {
+		return homes
+	}
+	if homes := t.reachedFrom(provider.Entry().Get("dependencies").Texts()); homes != nil {
+		// A provider can wait for one cluster and talk to another.
+		hasOtherServer := strings.Contains(text, "https://") && slices.ContainsFunc(homes, func(home string) bool { return t.hasServer[home] })
+		if hasOtherServer || slices.ContainsFunc(sources, isStackReference) {
+			homes = append(homes, elsewhere)
 		}
+		return homes
 	}
 	// A refresh erases the edges to a deleted cluster, but the program still has them.
 	var homes []string
@@ -164,11 +174,16 @@ func (t *tenancy) providerHomes(provider *state.Resource) []string {
 	return homes
 }
 
+func isStackReference(urn string) bool {
+	return strings.Contains(urn, "pulumi:pulumi:StackReference::")
+}
+
 func (t *tenancy) learnNames() {
-	t.known = map[string][]string{}
+	t.known, t.hasServer = map[string][]string{}, map[string]bool{}
 	for _, cluster := range t.pass.Clusters {
 		// AKS makes a kubeconfig's user name of the group and the cluster.
 		names := []string{cluster.Outputs.Text(aks.FQDN), cluster.Outputs.Text(aks.PrivateFQDN), cluster.ID.Group + "_" + cluster.ID.Cluster}
+		t.hasServer[cluster.ID.Key()] = names[0]+names[1] != ""
 		for _, name := range names {
 			t.known[strings.ToLower(name)] = append(t.known[strings.ToLower(name)], cluster.ID.Key())
 		}

@@ -3,6 +3,7 @@ package state
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/statemend/statemend/internal/splice"
 )
@@ -64,6 +65,13 @@ func (e *Editor) storeCopy(entry []byte, like, content Value) ([]byte, error) {
 // azure-native keeps before 3.x.
 func (e *Editor) CopyInputs(address Address) error {
 	return e.rewrite(address, func(r *Resource) ([]byte, error) {
+		// Early azure-nextgen kept its copies bare (pulumi#5973), which takes no key.
+		if slices.ContainsFunc(e.base.resources, func(other *Resource) bool {
+			copied := other.Entry().At(inputsCopyPath())
+			return other.Provider == r.Provider && copied.IsObject() && !copied.IsSecret()
+		}) {
+			return setting(inputsCopyPath(), r.Inputs(), Pulumi.fieldOrder())(r.raw, e.base.entryStyle())
+		}
 		inputs, err := e.base.nestSecrets(r.Inputs())
 		if err != nil {
 			return nil, fmt.Errorf("outputs.__inputs must be written, and an input is %w", err)

@@ -26,11 +26,13 @@ func (o subject) schema() []attribute {
 type dialect struct {
 	family  aks.Provider
 	release release
+	// before is the first release without some attribute that was seen, or 0.
+	before release
 }
 
 // dialect also returns examples: whole objects of the subject's own type.
 func (o subject) dialect() (d dialect, examples []state.Value) {
-	d = dialect{o.family, 2_000}
+	d = dialect{family: o.family, release: 2_000}
 	if o.family == aks.AzureRM && o.declared.Exists() {
 		d.learn(o.schema(), o.declared)
 		return d, []state.Value{o.declared}
@@ -62,6 +64,9 @@ func (d *dialect) learn(schema []attribute, object state.Value) {
 	for _, a := range schema {
 		if value := object.Get(d.family.Spell(a.name)); value.Exists() {
 			d.release = max(d.release, a.since)
+			if a.until != 0 && (d.before == 0 || a.until < d.before) {
+				d.before = a.until
+			}
 			for _, item := range itemsOf(value) {
 				d.learn(a.block, item)
 			}
@@ -78,7 +83,11 @@ func itemsOf(block state.Value) []state.Value {
 }
 
 func (d dialect) has(a attribute) bool {
-	return a.since <= d.release && (a.until == 0 || d.release < a.until)
+	oldest := d.release
+	if d.before != 0 {
+		oldest = min(oldest, d.before-1) // Where the evidence disagrees, an attribute never goes in under two names.
+	}
+	return a.since <= oldest && (a.until == 0 || oldest < a.until)
 }
 
 // read turns a piece of ARM's body into attributes. It writes those that the
