@@ -33,7 +33,7 @@ func adoptCluster() Fix {
 				Cure:    CureState,
 			},
 			{
-				Pattern: `(creating|waiting for (the )?creation of) (Managed )?(Kubernetes )?Cluster \(.*(polling|context deadline exceeded|context canceled|quota)`,
+				Pattern: `(creating|waiting for (the )?creation of) (Managed )?(Kubernetes )?Cluster [("].*(polling|context deadline exceeded|context canceled|quota|VMSSAgentPoolFailed)`,
 				Cause:   "A cluster's create failed or timed out, and Azure may hold a cluster that the state lacks.",
 				Cure:    CureState,
 			},

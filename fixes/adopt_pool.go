@@ -47,7 +47,7 @@ func adoptPool() Fix {
 				Cure:    CureState,
 			},
 			{
-				Pattern: `(creating|waiting for (the )?creation of|creating/updating) (Agent|Managed Kubernetes Cluster Node|Node) ?Pool.*(polling|context deadline exceeded|context canceled)`,
+				Pattern: `(creating|waiting for (the )?creation of|creating/updating) (Agent|Managed Kubernetes Cluster Node|Node) ?Pool.*(polling|context deadline exceeded|context canceled|VMSSAgentPoolFailed)`,
 				Cause:   "A pool's create failed or timed out after Azure had accepted it, so Azure may hold a pool that the state lacks.",
 				Cure:    CureState,
 			},

@@ -12,22 +12,15 @@ import (
 
 // A log can quote any secret, so only text of these narrow forms is taken from it.
 var (
-	errorCode = regexp.MustCompile(`(?:Code="|with error: |Status: "|"code": ?"|ERROR CODE: )((?:[A-Z][a-z]+|VM|AKS|VCPU|K8s){2,12})\b`)
+	errorCode = mustCompile(`(?:Code="|with error: |Status: "|"code": ?"|ERROR CODE: )((?:[A-Z][a-z]+|VM|AKS|VCPU|K8s){2,12})\b`)
 	armID     = regexp.MustCompile(`(?i)/subscriptions/[\w-]+/resourceGroups/[\w.-]+/providers/Microsoft\.ContainerService/managedClusters/[\w-]+(?:/agentPools/\w+)?`)
-	spelledID = regexp.MustCompile(`Subscription: "([\w-]+)" Resource Group Name: "([\w.-]+)" \w+ Cluster Name: "([\w-]+)"(?: Agent Pool Name: "(\w+)")?`)
-	lockID    = regexp.MustCompile(`Lock Info: ID: ([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d+) `)
+	spelledID = mustCompile(`Subscription: "([\w-]+)" Resource Group Name: "([\w.-]+)" \w+ Cluster Name: "([\w-]+)"(?: Agent Pool Name: "(\w+)")?`)
+	lockID    = mustCompile(`Lock Info: ID: ([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d+) `)
 )
-
-func submatch(pattern *regexp.Regexp, text string) string {
-	if match := pattern.FindStringSubmatch(text); match != nil {
-		return match[1]
-	}
-	return ""
-}
 
 // subject is the cluster or pool that a message names, or zero.
 func (m message) subject() aks.ID {
-	if match := spelledID.FindStringSubmatch(m.text); match != nil {
+	if match := spelledID.find(m.text); match != nil {
 		return aks.ID{Subscription: match[1], Group: match[2], Cluster: match[3], Pool: match[4]}
 	}
 	id, _ := aks.ParseID(armID.FindString(m.text))
@@ -44,7 +37,7 @@ func (m message) address() state.Address {
 
 func (m message) evidence() []string {
 	where := fmt.Sprintf("line %d of the log", m.line)
-	if code := submatch(errorCode, m.text); code != "" {
+	if code := errorCode.first(m.text); code != "" {
 		where += ", where Azure answers " + code
 	}
 	switch id := m.subject(); {
@@ -60,7 +53,7 @@ func (m message) evidence() []string {
 func (m message) fill(command, engine string) string {
 	id := m.subject()
 	return strings.NewReplacer(
-		"ENGINE", engine, "LOCK_ID", cmp.Or(submatch(lockID, m.text), "LOCK_ID"),
+		"ENGINE", engine, "LOCK_ID", cmp.Or(lockID.first(m.text), "LOCK_ID"),
 		"GROUP", cmp.Or(id.Group, "GROUP"), "CLUSTER", cmp.Or(id.Cluster, "CLUSTER"),
 	).Replace(command)
 }

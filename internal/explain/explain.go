@@ -34,7 +34,7 @@ type guess struct {
 
 type matcher struct {
 	Known
-	pattern *regexp.Regexp
+	pattern pattern
 	isFix   bool
 	// readsPlans is false for the known errors, which a plan's lines can only seem to hold.
 	readsPlans bool
@@ -83,15 +83,16 @@ func compile(catalogue []fixes.Fix, flags []string) ([]matcher, error) {
 		}
 	}
 	for _, known := range Uncured() {
-		if words := strings.Fields(known.Next); len(words) == 2 && words[0] == "statemend" {
-			known.Next = command(words[1])
+		// A command that names its own files needs no flags.
+		if words := strings.Fields(known.Next); words[0] == "statemend" && known.Next == strings.ToLower(known.Next) {
+			known.Next = command(words[1:]...)
 		}
 		matchers = append(matchers, matcher{Known: known})
 	}
 	slices.SortStableFunc(matchers, func(a, b matcher) int { return cmp.Compare(a.rank, b.rank) })
 	for i, m := range matchers {
 		var err error
-		if matchers[i].pattern, err = regexp.Compile("(?i)" + m.Pattern); err != nil {
+		if matchers[i].pattern, err = compileCaseless(m.Pattern); err != nil {
 			return nil, fmt.Errorf("a signature of %s is not a regular expression: %w", m.Name, err)
 		}
 	}
@@ -99,16 +100,17 @@ func compile(catalogue []fixes.Fix, flags []string) ([]matcher, error) {
 }
 
 var (
-	failedPlan     = regexp.MustCompile(`but then encountered a problem`)
-	plannedCluster = regexp.MustCompile(`azurerm_kubernetes_cluster\.\S+ (will be created|must be replaced)`)
+	failedPlan     = mustCompile(`but then encountered a problem`)
+	plannedCluster = mustCompile(`azurerm_kubernetes_cluster\.\S+ (will be created|must be replaced)`)
 	harmless       = regexp.MustCompile(`^# \S+ (will be (created|read)|has (changed|moved))`)
+	succeeded      = mustCompile(`\b(Apply|Destroy) complete! Resources: `)
 	workload       = regexp.MustCompile(`^(module\.\S+\.)?(data\.)?(kubernetes|helm|kubectl)_`)
 )
 
 // relevant drops the prose around errors and a plan's harmless bulk, and spells out what a failed plan implies.
 func relevant(messages []message) []message {
-	says := func(pattern *regexp.Regexp) bool {
-		return slices.ContainsFunc(messages, func(m message) bool { return m.level < warning && pattern.MatchString(m.text) })
+	says := func(words pattern) bool {
+		return slices.ContainsFunc(messages, func(m message) bool { return m.level < warning && words.matches(m.text) })
 	}
 	hasFailure := slices.ContainsFunc(messages, func(m message) bool { return m.level == failure })
 	// With its cluster yet to be made, a provider asks whatever answers on localhost, so the words are anyone's.
@@ -119,16 +121,18 @@ func relevant(messages []message) []message {
 			}
 		}
 	}
+	isWhole := hasFailure || says(succeeded) // and not a pasted fragment of an error
 	return slices.DeleteFunc(messages, func(m message) bool {
-		return hasFailure && m.level == prose && m.resource == "" || m.level == planned && harmless.MatchString(m.text)
+		return isWhole && m.level == prose && m.resource == "" || m.level == planned && harmless.MatchString(m.text)
 	})
 }
 
 // matching returns, once for each name, the signatures that have something to say of a message.
 func matching(matchers []matcher, m message) (found []matcher) {
+	text := strings.ToLower(m.text)
 	for _, candidate := range matchers {
 		isSaid := candidate.rank == vague && len(found) > 0 || slices.ContainsFunc(found, func(other matcher) bool { return other.Name == candidate.Name })
-		if !isSaid && (m.level != planned || candidate.readsPlans) && candidate.pattern.MatchString(m.text) {
+		if !isSaid && (m.level != planned || candidate.readsPlans) && candidate.pattern.matches(text) {
 			if found = append(found, candidate); candidate.rank == sole {
 				break
 			}

@@ -109,6 +109,18 @@ func TestKnownErrors(t *testing.T) {
 		{"error: the stack is currently locked by 1 lock(s).", "state-locked", ""},
 		{onCluster(`Status=404 Code="SubscriptionNotFound": Kubernetes Cluster "aks" was not found`), "not-signed-in", tfCluster},
 		{onPool("Operation is not allowed because there's an in progress scale node pool operation"), "azure-busy", pool},
+		{"  ++" + nativeCluster + ": (create-replacement)\n    [urn=" + urn + native + "]\n  + maxPods: 30\n", "cluster-destroyed", urn + native},
+		{" ++ " + nativePool + " spot creating replacement (3s)\n", "pool-destroyed", nativePool + "::spot"},
+		{onPool("Details: System node pool must use VM sku with more than 2 cores and 4GB memory."), "unfit-system-pool", pool},
+		{onPool("agentPoolProfile.minCount was 0. It must be greater or equal to minCount:1"), "unfit-system-pool", pool},
+		{onPool(`waiting for creation of Node Pool: (Agent Pool Name "user"): Code="ReconcileVMSSAgentPoolFailed"`), "adopt-pool", pool},
+		{onCluster(`waiting for creation of Managed Kubernetes Cluster "aks": Code="CreateVMSSAgentPoolFailed"`), "adopt-cluster", tfCluster},
+		{onPool(`Code="InsufficientSubnetSize"`), "subnet-full", pool},
+		{terraformError("azurerm_subnet.a", `A resource with the ID "/x" already exists - to be managed via Terraform`), "untracked-resource", "azurerm_subnet.a"},
+		{"error: Duplicate resource URN '" + urn + native + "'; try giving it a unique name", "duplicate-name", urn + native},
+		{"Error: Invalid resource instance data in state\n\nInstance " + tfCluster + ` data could not be decoded: unsupported attribute "a".`, "provider-upgrade", tfCluster},
+		{"Error: Error applying plan:\n\n* " + tfCluster + `: Code="QuotaExceeded"`, "quota", tfCluster},
+		{"Checking the quota\n\nApply complete! Resources: 1 added, 0 changed, 0 destroyed.\n", explain.Unrecognised, ""},
 		{`Code="NodePoolMcVersionIncompatible"`, "align-versions", ""},
 		{onCluster("the moon is in the wrong phase"), explain.Unrecognised, tfCluster},
 		{"  # kubernetes_resource_quota.team will be created\n  + name = \"quota exceeded\"\n\nPlan: 1 to add.\n", explain.Unrecognised, ""},
@@ -222,6 +234,10 @@ func TestCommandsAreFilledIn(t *testing.T) {
 	const id = "0a1b2c3d-0000-4000-8000-000000000001"
 	log := "Error: Error acquiring the state lock\n\nLock Info:\n  ID:        " + id + "\n  Path: x\n\nOpenTofu acquires a state lock.\n"
 	if next := read(log).Findings()[0].Next; next != "tofu force-unlock "+id {
+		t.Errorf("next is %q", next)
+	}
+	unsaved := must(explain.Read([]byte("Error: Failed to persist state to backend"), nil, []string{"--dir", "infra"}))
+	if next := unsaved.Findings()[0].Next; next != "statemend plan --from errored.tfstate --out fix.patch --dir infra" {
 		t.Errorf("next is %q", next)
 	}
 }

@@ -64,8 +64,9 @@ func stateErrors() []Known {
 		Name: "state-not-saved",
 		Signature: signature(fixes.CureState, `errored\.tfstate|Failed to (save|persist) state`,
 			"The run changed Azure but could not store its state, which is now only in errored.tfstate."),
-		Advice: "Do not apply again, and keep that file. Compare it with the stored state, using `statemend diff`, and push it.",
-		Next:   "ENGINE state push errored.tfstate",
+		Advice: "Do not apply again, and keep that file. Restore access to the backend, and review the file as a patch. " +
+			"If the backend holds no state yet, `state push` it instead.",
+		Next: "statemend plan --from errored.tfstate --out fix.patch",
 	}, {
 		Name: "state-not-saved",
 		Signature: signature(fixes.CureState, `failed to save (snapshot|checkpoint)`,
@@ -93,6 +94,16 @@ func stateErrors() []Known {
 		Signature: signature(fixes.CureProgram, `state snapshot was created by \w+ v\S+,? which is newer|is newer than what this version of the Pulumi CLI`,
 			"A newer release of the engine wrote this state."),
 		Advice: "No patch cures this. Upgrade the engine to that release.", Next: "ENGINE version",
+	}, {
+		Name: "untracked-resource", rank: vague,
+		Signature: signature(fixes.CureState, `already exists - to be managed via \w+|cannot create already existing (sub)?resource`,
+			"The resource exists in Azure, and the state has no entry for it."),
+		Advice: "statemend adopts only clusters and pools. If no other stack owns it, import it with the engine.", Next: "ENGINE import --help",
+	}, {
+		Name: "duplicate-name",
+		Signature: signature(fixes.CureProgram, `Duplicate resource URN`,
+			"The program declares two resources of one type under one name."),
+		Advice: "No patch cures this. Give one of them another name.", Next: "pulumi preview",
 	}, {
 		Name: "wrong-passphrase",
 		Signature: signature(fixes.CureProgram, `incorrect passphrase|passphrase must be set with PULUMI_CONFIG_PASSPHRASE`,
@@ -154,6 +165,11 @@ func azureErrors() []Known {
 		Signature: signature(fixes.CureAzure, `AllocationFailed|Overconstrained\w*AllocationRequest|SkuNotAvailable|VMSizeNotSupported|AvailabilityZoneNotSupported|AKSCapacity\w+`,
 			"Azure has no such VMs to give in that region or zone."),
 		Advice: "Choose another size or zone, or try later." + leftBehind, Next: diagnose,
+	}, {
+		Name: "subnet-full",
+		Signature: signature(fixes.CureAzure, `InsufficientSubnetSize|SubnetIsFull`,
+			"The subnet has too few free addresses for these nodes and their pods."),
+		Advice: "Ask for fewer nodes or less surge, or use a larger subnet." + leftBehind, Next: diagnose,
 	}, {
 		Name: "not-authorized",
 		Signature: signature(fixes.CureAzure, `AuthorizationFailed|AuthorizationPermissionMismatch`,

@@ -10,9 +10,11 @@ var (
 	colour = regexp.MustCompile(`(?:\x1b|\\u001b|\^\[|␛|\x{fffd})\[[0-9;?]*[A-Za-z]|<\{%[^%]*%\}>`)
 
 	clock = `(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?`
+	// What `gh run view --log` puts before the time.
+	jobAndStep = mustCompile(`^([^\t]*\t[^\t]*\t)\x{feff}?` + clock)
 	// What CI systems and wrappers put before each line.
 	linePrefix = regexp.MustCompile(`^(?:` + strings.Join([]string{
-		`(?:[^\t]*\t[^\t]*\t)?\x{feff}?\[?` + clock + `\]?(?: \d\d[OE]\+?)?(?: |$)`, // with gh's job and step, or GitLab's stream
+		`\x{feff}?\[?` + clock + `\]?(?: \d\d[OE]\+?)?(?: |$)`, // perhaps with GitLab's stream
 		`##\[\w+\]`,
 		`::(?:error|warning|debug)[^:]*::`,
 		`STD(?:OUT|ERR) +(?:\[[^\]]*\] )?(?:terraform|tofu): ?`, // Terragrunt
@@ -20,7 +22,7 @@ var (
 	}, "|") + `)+`)
 
 	// The margin of Terraform's box, also after a wrong code page or a change to ASCII.
-	margin    = regexp.MustCompile(`^\s*(?:│|â”‚|Γöé|\|)\s?`)
+	margin    = mustCompile(`^(\s*(?:│|â”‚|Γöé|\|)\s?)`)
 	boxCorner = regexp.MustCompile(`^\s*(?:[╷╵]|â•[·µ]|Γò[╖╡])\s*$`)
 
 	whitespace = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
@@ -39,13 +41,14 @@ func cleanLines(log string) []line {
 		if strings.ContainsAny(text, "\x1b\\^␛\ufffd<") { // much quicker than the pattern
 			text = colour.ReplaceAllString(text, "")
 		}
+		text = text[len(jobAndStep.first(text)):]
 		prefix := linePrefix.FindString(text)
 		text = text[len(prefix):]
 		if strings.Contains(prefix, "::") { // a workflow command holds a whole message
 			text = strings.ReplaceAll(text, "%0A", "\n")
 		}
 		for part := range strings.SplitSeq(text, "\n") {
-			lines = append(lines, line{i + 1, margin.ReplaceAllString(part, "")})
+			lines = append(lines, line{i + 1, part[len(margin.first(part)):]})
 		}
 	}
 	return lines

@@ -32,15 +32,15 @@ const (
 )
 
 var (
-	opening       = regexp.MustCompile(`^\s*(?:Error|error|ERROR|panic|(Warning|warning)):(?:\s|$)`)
-	bareOpening   = regexp.MustCompile(`^\s*(?:Error|Failed to) (?:load|refresh|sav|lock|acquir|inspect|writ|read)\w* .*state`) // as state commands fail
-	pulumiHeading = regexp.MustCompile(`^\s*(` + token + `) \((.+)\):(.*)$`)
-	pulumiRow     = regexp.MustCompile(`^[\s~+<>=*├└─│-]*(` + token + `)(?:: \(|\s+(\S+))`)
-	pulumiURN     = regexp.MustCompile(`^\s*\[urn=(.+)\]\s*$`)
+	opening       = mustCompile(`^\s*(?:Error|error|ERROR|panic|(Warning|warning)):(?:\s|$)`)
+	bareOpening   = mustCompile(`^\s*(?:Error|Failed to) (?:load|refresh|sav|lock|acquir|inspect|writ|read)\w* .*state`) // as state commands fail
+	pulumiHeading = mustCompile(`^\s*(` + token + `) \((.+)\):(.*)$`)
+	pulumiRow     = mustCompile(`^[\s~+<>=*├└─│-]*(` + token + `)(?:: \(|\s+(\S+))`)
+	pulumiURN     = mustCompile(`^\s*\[urn=(.+)\]\s*$`)
 	rowError      = regexp.MustCompile(` error: `)
-	planHeading   = regexp.MustCompile(`^\s*# (` + instance + `) (?:\(deposed object \w+\) )?(?:will be|must be|is tainted|has )`)
+	planHeading   = mustCompile(`^\s*# (` + instance + `) (?:\(deposed object \w+\) )?(?:will be|must be|is tainted|has )`)
 	// Lines that belong to no message.
-	closing = regexp.MustCompile(`^\s*(?:(?:Diagnostics|Resources|Outputs|Duration|Changes to Outputs):.{0,12}$|Plan: \d|Releasing state lock|` +
+	closing = mustCompile(`^\s*(?:(?:Diagnostics|Resources|Outputs|Duration|Changes to Outputs):.{0,12}$|Plan: \d|Releasing state lock|` +
 		instance + `: (?:Still |Refreshing state|Read(?:ing| complete)|(?:Creat|Modify|Destroy)ing\.\.\.|\w+ complete after))`)
 )
 
@@ -69,15 +69,15 @@ func readMessages(log string) []message {
 
 func (r *reader) read(l line) {
 	inError := r.open != nil && r.last().level >= warning
-	if heading := pulumiHeading.FindStringSubmatch(l.text); heading != nil {
+	if heading := pulumiHeading.find(l.text); heading != nil {
 		r.section = heading[1] + "::" + heading[2]
 		r.close()
 		l.text = heading[3]
 	}
-	switch start, row, plan := opening.FindStringSubmatch(l.text), pulumiRow.FindStringSubmatch(l.text), planHeading.FindStringSubmatch(l.text); {
+	switch start, row, plan := opening.find(l.text), pulumiRow.find(l.text), planHeading.find(l.text); {
 	case start != nil && start[1] != "":
 		r.begin(warning, l, r.section)
-	case start != nil || !inError && bareOpening.MatchString(l.text):
+	case start != nil || !inError && bareOpening.matches(l.text):
 		r.begin(failure, l, r.resourceInProgress(l))
 	case plan != nil:
 		r.begin(planned, l, plan[1])
@@ -88,7 +88,7 @@ func (r *reader) read(l line) {
 		} else {
 			r.begin(planned, l, strings.TrimSuffix(row[1]+"::"+row[2], "::"))
 		}
-	case boxCorner.MatchString(l.text) || closing.MatchString(l.text):
+	case boxCorner.MatchString(l.text) || closing.matches(l.text):
 		r.section = ""
 		r.close()
 	case strings.TrimSpace(l.text) == "":
@@ -98,7 +98,7 @@ func (r *reader) read(l line) {
 	case r.open == nil:
 		r.begin(prose, l, r.section)
 	default:
-		if urn := pulumiURN.FindStringSubmatch(l.text); urn != nil && r.last().level == planned {
+		if urn := pulumiURN.find(l.text); urn != nil && r.last().level == planned {
 			r.last().resource = urn[1]
 		}
 		r.open = append(r.open, l.text)
@@ -134,10 +134,10 @@ func joined(texts ...string) string {
 var (
 	urn = regexp.MustCompile(urnSource)
 	// Where Terraform names the resource, the most exact way first.
-	terraformSubjects = []*regexp.Regexp{
-		regexp.MustCompile(`\bwith (` + instance + `), on `),
-		regexp.MustCompile(`(?:To work with|current state of|for|^Error: Resource|\bResource) ((?:module\.` + instance + `\.)?(?:data\.)?[a-z0-9]+_\w+\.` + instance + `)(?: |:|$)`),
-		regexp.MustCompile(`\bin (?:resource|(data)) "(\w+)" "([\w-]+)"`),
+	terraformSubjects = []pattern{
+		mustCompile(`\bwith (` + instance + `), on `),
+		mustCompile(`(?:To work with|current state of|for|^Error: Resource|\bResource|\bInstance|\*) ((?:module\.` + instance + `\.)?(?:data\.)?[a-z0-9]+_\w+\.` + instance + `)(?: |:|$)`),
+		mustCompile(`\bin (?:resource|(data)) "(\w+)" "([\w-]+)"`),
 	}
 )
 
@@ -168,8 +168,8 @@ func nameResources(messages []message) {
 }
 
 func terraformSubject(text string) string {
-	for _, pattern := range terraformSubjects {
-		if match := pattern.FindStringSubmatch(text); match != nil {
+	for _, subject := range terraformSubjects {
+		if match := subject.find(text); match != nil {
 			return strings.Trim(strings.Join(match[1:], "."), ".")
 		}
 	}
