@@ -48,6 +48,7 @@ type Step struct {
 
 	ReplacePaths []Path // the properties that force a replacement
 	Reason       string // Terraform's action_reason, or what it would be for a tainted Pulumi resource
+	CreatesFirst bool   // Terraform's create_before_destroy applies to this replacement
 	MovedFrom    string // the address that a moved block or an alias names
 	// DependsOn is what the existing object refers to, spelled as Reference.To.
 	DependsOn []string

@@ -109,6 +109,7 @@ func terraformStep(entry Value) (Step, error) {
 	case change.Get("importing").IsObject() && !step.Action.Destroys():
 		step.Action = Import
 	}
+	step.CreatesFirst = step.Action == Replace && change.Get("actions").Texts()[0] == string(tfjson.ActionCreate)
 	if paths := change.Get("replace_paths"); paths.IsList() && json.Unmarshal(paths.raw, &step.ReplacePaths) != nil {
 		// A path into a set holds the element's value; its attribute is enough.
 		step.ReplacePaths = nil

@@ -15,7 +15,7 @@ func clusterDestroyed() Rule {
 		Name: "cluster-destroyed", Title: "a cluster is deleted or replaced", check: checkClusterLosses,
 		Signatures: []fixes.Signature{{
 			Pattern: `azurerm_kubernetes_cluster\.\S+ (is tainted, so )?(must be replaced|will be (destroyed|replaced))|` +
-				`:(ManagedCluster|KubernetesCluster):? (\S+ )?\(?(replac|delet)`,
+				`:(ManagedCluster|KubernetesCluster):? (\S+ )?[(*]*(replac|delet|creat\w+.replacement)`,
 			Cause: "The run deletes or replaces the whole cluster.", Cure: fixes.CureProgram,
 		}},
 	}
@@ -25,7 +25,7 @@ func poolDestroyed() Rule {
 	return Rule{
 		Name: "pool-destroyed", Title: "a pool is deleted or replaced", check: checkPoolLosses,
 		Signatures: []fixes.Signature{{
-			Pattern: `_node_pool\.\S+ (is tainted, so )?must be replaced|:(AgentPool|KubernetesClusterNodePool):? (\S+ )?\(?replac`,
+			Pattern: `_node_pool\.\S+ (is tainted, so )?must be replaced|:(AgentPool|KubernetesClusterNodePool):? (\S+ )?[(*]*(replac|(creat|delet)\w+.(replace|original))`,
 			Cause:   "The run replaces a pool, which evicts all that runs on it.", Cure: fixes.CureProgram,
 		}},
 	}

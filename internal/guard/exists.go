@@ -14,6 +14,7 @@ func alreadyExists() Rule {
 }
 
 func checkExisting(p *plan, c *cluster) (findings []fixes.Finding) {
+	findings = checkOwnName(c.Object)
 	if takesNewID(c.Object) {
 		findings = p.checkFree(c, c.Object, c.live.Presence, "adopt-cluster")
 	}
@@ -36,13 +37,32 @@ func checkExisting(p *plan, c *cluster) (findings []fixes.Finding) {
 				Summary: fmt.Sprintf("the plan creates %s, which already belongs to %s", title(pool.Object), owner.Address),
 				Advice:  "Give one of them another name, or declare the pool only once.",
 			})
-		case pool.Inline || !takesNewID(pool.Object) || p.clusterLoss[c.ID.Key()] != nil:
+		case pool.Inline || p.clusterLoss[c.ID.Key()] != nil:
+		case !takesNewID(pool.Object):
+			findings = append(findings, checkOwnName(pool.Object)...)
 		case presence != aks.Unknown || !creates(c.Object):
 			findings = append(findings, p.checkFree(c, pool.Object, presence, "adopt-pool")...)
 		}
 		claimed[pool.ID.Key()] = pool
 	}
 	return findings
+}
+
+// checkOwnName refuses a replacement that is created while its predecessor still holds the name.
+func checkOwnName(o aks.Object) []fixes.Finding {
+	if !creates(o) || !o.Step.CreatesFirst {
+		return nil
+	}
+	isUnknown := func(key string) bool { return o.Step.After.Get(key).IsOpaque() }
+	mayMove := slices.ContainsFunc([]string{"name", "resource_group_name", "kubernetes_cluster_id", "parent_id"}, isUnknown)
+	if old, _ := aks.ParseID(o.Step.ID); mayMove || !old.Is(o.ID) {
+		return nil
+	}
+	return []fixes.Finding{{
+		Resource: o.Address, Severity: fixes.Error,
+		Summary: fmt.Sprintf("the plan creates %s before it deletes the one that has that name", title(o)),
+		Advice:  "With create_before_destroy, its own or a dependant's, the replacement needs another name.",
+	}}
 }
 
 // remains reports whether a declaration or entry stands for a pool that the plan leaves in Azure.

@@ -33,6 +33,7 @@ func Rules() []Rule {
 		noSystemPool(),
 		inlinePoolAdded(),
 		immutableField(),
+		rotationNameTaken(),
 		autoscaledCount(),
 		invalidPoolName(),
 		alreadyExists(),

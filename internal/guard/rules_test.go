@@ -43,6 +43,13 @@ func ruleCases() map[string][]ruleCase {
 	nativeUpdate := func(before, after object) object {
 		return pulumi(same(cluster), step("update", agentPool("user", "User", before), agentPool("user", "User", after)))
 	}
+	rotation := func(name string) object {
+		return object{"vm_size": "Standard_D8s_v5", "temporary_name_for_rotation": name}
+	}
+	createdFirst := func(name string) trial {
+		successor := with(rmPool(name, nil), object{"id": nil})
+		return trial{plan: terraform(keptCluster("1.30"), change(tfPool, "user", "create,delete", rmPool("user", nil), successor)), allow: []string{tfPool + ".user"}, live: azure(system, user)}
+	}
 	scaled := func(count int) object { return object{"auto_scaling_enabled": true, "node_count": count} }
 
 	return map[string][]ruleCase{
@@ -93,6 +100,8 @@ func ruleCases() map[string][]ruleCase {
 		"version-skew": {
 			{"ahead", trial{plan: terraform(keptCluster("1.29"), updatedPool(at("1.29"), at("1.30")))}, "error", "ahead of the control plane at 1.29"},
 			{"a patch ahead", trial{plan: terraform(keptCluster("1.29.2"), updatedPool(at("1.29.2"), at("1.29.10")))}, "error", ""},
+			{"a patch ahead, from a minor", trial{plan: terraform(keptCluster("1.29.2"), updatedPool(at("1.29"), at("1.29.10")))}, "error", ""},
+			{"pinned to the control plane's patch", trial{plan: terraform(keptCluster("1.29.2"), updatedPool(at("1.29"), at("1.29.2")))}, "", ""},
 			{"ahead of azapi's version", trial{plan: terraform(keptCluster(""), setter("no-op", "1.29"), updatedPool(at("1.29"), at("1.30")))}, "error", "azapi_update_resource.version sets"},
 			{"the default pool before azapi", trial{plan: terraform(updatedCluster(rmCluster("1.29", at("1.29")), rmCluster("1.29", at("1.30"))), setter("delete,create", "1.30"))}, "error", "still at 1.29"},
 			{"racing azapi", trial{plan: dependingOn(terraform(keptCluster("1.29"), setter("update", "1.30"), updatedPool(at("1.29"), at("1.30"))), tfPool+".user", tfCluster+".main")}, "warning", "depends_on"},
@@ -122,6 +131,9 @@ func ruleCases() map[string][]ruleCase {
 			{"small", trial{plan: terraform(created(object{"vm_size": "standard_ds1_v2"}))}, "error", "2 cores"},
 			{"spot", trial{plan: terraform(keptCluster("1.30"), newPool("spot", object{"mode": "System", "priority": "Spot"}))}, "error", "spot"},
 			{"Windows", trial{plan: terraform(keptCluster("1.30"), newPool("win", object{"mode": "System", "os_type": "Windows"}))}, "error", "Windows"},
+			{"scaled to nothing", trial{plan: terraform(defaultPool(nil, object{"node_count": 0}))}, "error", "node_count of 0"},
+			{"may scale to nothing", trial{plan: pulumi(same(cluster), step("create", nil, agentPool("new", "System", object{"enableAutoScaling": true, "minCount": 0})))}, "error", "minCount of 0"},
+			{"no minimum without the autoscaler", trial{plan: terraform(created(object{"min_count": 0}))}, "", ""},
 			{"promoted", trial{plan: terraform(updatedPool(object{"vm_size": "Standard_B1s"}, object{"vm_size": "Standard_B1s", "mode": "System"}))}, "error", ""},
 			{"unknown size", trial{plan: pulumi(same(cluster), step("create", nil, agentPool("new", "System", object{"vmSize": unknown})))}, "note", "unknown"},
 			{"a size never heard of", trial{plan: terraform(created(object{"vm_size": "Standard_Q1z_v9"}))}, "", ""},
@@ -157,6 +169,13 @@ func ruleCases() map[string][]ruleCase {
 				object{"zones": []string{"1", "2"}, "vm_size": "standard_d4s_v5"}))}, "", ""},
 			{"declaring what is so", trial{plan: nativeUpdate(nil, object{"maxPods": 110, "scaleSetPriority": "Regular", "enableUltraSSD": false}), live: azure(system, profile("user", "User", object{"maxPods": 110}))}, "", ""},
 		},
+		"rotation-name-taken": {
+			{"another pool's", trial{plan: terraform(keptPool, defaultPool(nil, rotation("user")))}, "error", "deleting pool user"},
+			{"its own", trial{plan: terraform(updatedPool(nil, rotation("user")))}, "error", "deleting pool user"},
+			{"a leftover", trial{plan: terraform(defaultPool(nil, rotation("tmp"))), live: azure(system, profile("tmp", "System", nil))}, "", ""},
+			{"rotating back", trial{plan: terraform(defaultPool(object{"name": "tmp"}, rotation("tmp")))}, "", ""},
+			{"nothing rotates", trial{plan: terraform(keptPool, defaultPool(nil, object{"node_count": 3, "temporary_name_for_rotation": "user"}))}, "", ""},
+		},
 		"autoscaled-count": {
 			{"default pool", trial{plan: terraform(defaultPool(scaled(2), scaled(4)))}, "error", "release-node-count"},
 			{"scaled down", trial{plan: terraform(updatedPool(scaled(4), scaled(2)))}, "warning", "from 4 to 2"},
@@ -178,6 +197,8 @@ func ruleCases() map[string][]ruleCase {
 			{"moved out of the inline list", trial{plan: pulumi(step("update", managedCluster(nil, system, user), cluster), step("create", nil, agentPool("user", "User", nil)))}, "error", "adopt-pool"},
 			{"in the cluster's outputs", trial{plan: pulumi(step("create", nil, agentPool("user", "User", nil))),
 				stack: []object{with(cluster, object{"outputs": managedCluster(nil, system, user)["outputs"]})}}, "warning", "last read"},
+			{"created before its namesake is deleted", createdFirst("user"), "error", "create_before_destroy"},
+			{"created first under another name", createdFirst("user2"), "", ""},
 			{"Azure not read", trial{plan: terraform(keptCluster("1.30"), newPool("user", nil))}, "note", "not checked"},
 			{"free", trial{plan: terraform(keptCluster("1.30"), newPool("user2", nil)), live: azure(system, user)}, "", ""},
 			{"cluster gone", trial{plan: terraform(change("azurerm_resource_group", "main", "no-op", object{"id": groupID}, object{}), created(nil), newPool("user", nil)), live: noCluster()}, "", ""},

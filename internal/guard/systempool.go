@@ -15,10 +15,11 @@ func unfitSystemPool() Rule {
 	return Rule{
 		Name: "unfit-system-pool", Title: "a system pool is spot, Windows or too small", check: eachPool(checkSystemPool),
 		Signatures: []fixes.Signature{
-			{Pattern: `SystemPoolSkuTooLow|SystemPoolHasRestrictedSKU`, Cure: fixes.CureProgram,
+			{Pattern: `SystemPoolSkuTooLow|SystemPoolHasRestrictedSKU|System node pool must use VM sku`, Cure: fixes.CureProgram,
 				Cause: "The system pool's VM size is too small: it needs 2 cores and 4 GB. If this was a replacement, the old cluster is already gone."},
 			{Pattern: `spot .{0,60}(cannot|can't|not) be .{0,20}system|system .{0,40}(cannot|can't|not) .{0,20}spot`, Cure: fixes.CureProgram,
 				Cause: "A system pool cannot be a spot pool."},
+			{Pattern: `agentPoolProfile\.(min)?count was 0`, Cure: fixes.CureProgram, Cause: "A system pool needs at least one node."},
 		},
 	}
 }
@@ -27,7 +28,7 @@ func noSystemPool() Rule {
 	return Rule{
 		Name: "no-system-pool", Title: "a cluster is left without a system pool", check: eachCluster(checkSystemPoolLeft),
 		Signatures: []fixes.Signature{{
-			Pattern: `MustDefineAtLeastOneSystemPool`, Cure: fixes.CureProgram,
+			Pattern: `MustDefineAtLeastOneSystemPool|Must define at least one system pool`, Cure: fixes.CureProgram,
 			Cause: "The cluster would have no pool whose mode is System.",
 		}},
 	}
@@ -54,6 +55,14 @@ func checkSystemPool(_ *plan, _ *cluster, pool pool) (findings []fixes.Finding) 
 	size := pool.after(aks.VMSize).Text()
 	refuse(aks.VMSize, tooSmall.MatchString(size), "of size "+size+", below the 2 cores and 4 GB that AKS demands",
 		"Choose a larger size, such as Standard_D4s_v5.")
+	floor := aks.Count
+	if pool.after(aks.AutoScaling).Bool() {
+		floor = aks.MinCount
+	}
+	if nodes, isKnown := pool.Wanted.Get(floor).Int(); isKnown {
+		refuse(floor, nodes == 0, "with a "+pool.Wanted.Key(floor)+" of 0, but AKS demands at least one node",
+			"Give it at least one node, or set its mode to User.")
+	}
 	refuse(aks.Priority, is(pool.after(aks.Priority), "Spot"), "on spot VMs, which AKS does not allow",
 		"Make it a regular pool, or set its mode to User.")
 	refuse(aks.OSType, is(pool.after(aks.OSType), "Windows"), "on Windows, which AKS does not allow",

@@ -121,7 +121,9 @@ func (c *cluster) checkAhead(pool pool, upgraders []aks.Object) []fixes.Finding 
 	if !wanted.known {
 		return unknown(pool.Object, aks.PoolVersion, "whether it is ahead of the control plane")
 	}
-	if !pool.isNew && now.known && wanted.Compare(now.Version) <= 0 {
+	// From 1.30 to 1.30.9 may be a rise, for all that is known of the patch that runs.
+	pinsPatch := wanted.Minor == now.Minor && wanted.Patch >= 0 && now.Patch < 0
+	if !pool.isNew && now.known && wanted.Compare(now.Version) <= 0 && !pinsPatch {
 		return nil
 	}
 	finding := fixes.Finding{Resource: pool.Address, Severity: fixes.Error, Advice: "Upgrade the control plane first, and the pools in a later run."}
