@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/statemend/statemend/internal/render"
@@ -41,7 +44,7 @@ is added to it, and sees the state as that patch leaves it.`,
 A patch never holds a secret, so a field or value that is or looks like one is
 refused: change that in a copy of the state, and use statemend plan --from.`,
 			Example: `  statemend edit set main 'default_node_pool[0].name' '"system2"' --out fix.patch
-  statemend edit set --out fix.patch -- spot spotMaxPrice -1`,
+  statemend edit set spot spotMaxPrice -1 --out fix.patch`,
 			Args: takes(3, 3),
 		}, 1, func(doc *state.Document, args []string) ([]patch.Change, error) {
 			return surgery.Set(doc, args[0], args[1], args[2])
@@ -60,6 +63,20 @@ refused: change that in a copy of the state, and use statemend plan --from.`,
 		a.markCommand("unprotect", "Let Pulumi delete protected resources", surgery.Protect, false),
 	)
 	return command
+}
+
+// shieldNegativeValue keeps edit set's -1 from being read as a flag, with a space that JSON ignores.
+func shieldNegativeValue(root *cobra.Command, args []string) []string {
+	if command, _, err := root.Find(args); err != nil || command.Name() != "set" {
+		return args
+	}
+	shielded := slices.Clone(args)
+	for i, arg := range args {
+		if strings.HasPrefix(arg, "-") && jsontext.Value(arg).IsValid() {
+			shielded[i] = " " + arg
+		}
+	}
+	return shielded
 }
 
 func (a *app) removeCommand() *cobra.Command {

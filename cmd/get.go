@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -31,6 +32,9 @@ attributes. Secrets read "(secret)", and what may be one reads "(hidden)".`,
 			if err != nil {
 				return err
 			}
+			if !showSecrets && bytes.Contains(value.JSON(), []byte(`"(hidden)"`)) {
+				a.say(`"(hidden)" may be a secret; --show-secrets prints it.`)
+			}
 			return printValue(a.printer(), value)
 		},
 	}
@@ -46,13 +50,20 @@ func optional(args []string, index int) string {
 	return ""
 }
 
-// printValue prints bare JSON, which jq and edit set take as it is.
+// printValue prints text as bare JSON, which jq and edit set take as it is.
 func printValue(p render.Printer, value state.Value) error {
-	if p.Format != render.Markdown {
+	switch p.Format {
+	case render.JSON:
+		return render.WriteJSON(p, struct {
+			FormatVersion int         `json:"format_version"`
+			Value         state.Value `json:"value"`
+		}{render.FormatVersion, value})
+	case render.Markdown:
+		var text strings.Builder
+		err := render.WriteJSON(render.Printer{W: &text}, value)
+		p.Block("json", strings.Split(strings.TrimSpace(text.String()), "\n"))
+		return err
+	default:
 		return render.WriteJSON(p, value)
 	}
-	var text strings.Builder
-	err := render.WriteJSON(render.Printer{W: &text}, value)
-	p.Block("json", strings.Split(strings.TrimSpace(text.String()), "\n"))
-	return err
 }

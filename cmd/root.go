@@ -34,7 +34,7 @@ func Main() int {
 
 func (a *app) run(ctx context.Context, args []string) int {
 	root := a.rootCommand()
-	root.SetArgs(args)
+	root.SetArgs(shieldNegativeValue(root, args))
 	err := root.ExecuteContext(ctx)
 	if flushErr := a.stdout.Flush(); flushErr != nil && !errors.Is(flushErr, syscall.EPIPE) && (err == nil || errors.Is(err, errFound)) && !a.wrote {
 		err = fmt.Errorf("cannot print the result: %w", flushErr)

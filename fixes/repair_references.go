@@ -11,6 +11,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/urn"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
+	"github.com/statemend/statemend/aks"
 	"github.com/statemend/statemend/patch"
 	"github.com/statemend/statemend/state"
 )
@@ -45,7 +46,10 @@ func repairReferences() Fix {
 				Cause:   "The state has two entries at one address.", Cure: CureState,
 			},
 		},
-		Run: func(pass Pass) ([]Finding, error) { return newMender(pass).findings(), nil },
+		Run: func(pass Pass) ([]Finding, error) {
+			m := newMender(pass)
+			return append(m.findings(), m.secondOwners()...), nil
+		},
 	}
 }
 
@@ -96,6 +100,30 @@ func (m *mender) findings() []Finding {
 	}
 	if len(findings) > 0 && m.Doc.Engine() == state.Pulumi {
 		m.sort(findings)
+	}
+	return findings
+}
+
+// secondOwners finds the default pools that are resources of their own too. The
+// cluster holds no id for its default pool, so the state alone cannot see the clash.
+func (m *mender) secondOwners() (findings []Finding) {
+	for _, cluster := range m.Clusters {
+		if cluster.Resource == nil || !cluster.Provider.WrapsAzureRM() {
+			continue
+		}
+		for _, pool := range cluster.Outputs.Inline() {
+			owner, owned := cluster.Owner(pool.Text(aks.Name))
+			if !owned || owner.Resource == nil {
+				continue
+			}
+			findings = append(findings, Finding{
+				Resource: owner.Address, Severity: Error, Cure: CureBoth,
+				Summary:  fmt.Sprintf("%s has two owners: it is also the default pool of %s", owner.ID.Describe(), cluster.Address),
+				Evidence: []string{"deleting or replacing this entry deletes the default pool, and each owner undoes the other's changes"},
+				Blocked:  "choose its owner: forget this entry and take it out of the program, or give the cluster another default pool with repoint-system-pool",
+				Next:     m.editCommand("rm", owner.Address.String()),
+			})
+		}
 	}
 	return findings
 }

@@ -22,21 +22,26 @@ func (p *Patch) Apply(base, source *state.Document) (*state.Document, error) {
 	if p.Source != (Source{}) && (source == nil || source.Fingerprint() != p.Source.Fingerprint) {
 		return nil, fmt.Errorf("%w: the patch takes values from %s, which is no longer as it was; run `statemend plan --from` again", state.ErrMoved, p.Source.File)
 	}
-	return p.replay(base, source)
+	next, resealed, err := p.replay(base, source)
+	if err == nil && resealed < p.Resealed {
+		return nil, fmt.Errorf("the patch rewrites references inside secrets, and those are %w; "+
+			"set PULUMI_CONFIG_PASSPHRASE, or run statemend in the project without --state", state.ErrSealed)
+	}
+	return next, err
 }
 
-func (p *Patch) replay(base, source *state.Document) (*state.Document, error) {
+func (p *Patch) replay(base, source *state.Document) (next *state.Document, resealed int, err error) {
 	editor := base.Edit()
 	for _, change := range p.Changes {
 		if err := Run(editor, change.Ops, source); err != nil {
-			return nil, fmt.Errorf("%s: %w", change.Fix, err)
+			return nil, 0, fmt.Errorf("%s: %w", change.Fix, err)
 		}
 	}
-	next := editor.Done()
+	next = editor.Done()
 	if err := noWorse(base, next, p.Changes); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	return next.WithSerial(base.Serial() + 1), nil
+	return next.WithSerial(base.Serial() + 1), editor.Resealed(), nil
 }
 
 // Run applies ops in an editor: all of them, or none.

@@ -23,8 +23,10 @@ type Patch struct {
 	// Base is the Fingerprint of that state.
 	Base string `json:"base"`
 	// Source is the state that the copy ops read, if there are any.
-	Source  Source   `json:"source,omitzero"`
-	Changes []Change `json:"changes"`
+	Source Source `json:"source,omitzero"`
+	// Resealed is how many sealed secrets the moves rewrite, which takes the stack's key.
+	Resealed int      `json:"resealed,omitzero"`
+	Changes  []Change `json:"changes"`
 	// Diff lets the patch be reviewed without the state. Only the ops are applied.
 	Diff []Delta `json:"diff,omitempty"`
 }
@@ -62,11 +64,11 @@ func New(base *state.Document, changes []Change, source *state.Document) (*Patch
 	if source != nil {
 		p.Source.Fingerprint = source.Fingerprint()
 	}
-	next, err := p.replay(base, source)
+	next, resealed, err := p.replay(base, source)
 	if err != nil {
 		return nil, nil, err
 	}
-	p.Base, p.Diff = base.Fingerprint(), Compare(base, next, changes)
+	p.Base, p.Resealed, p.Diff = base.Fingerprint(), resealed, Compare(base, next, changes)
 	return p, next, nil
 }
 

@@ -21,6 +21,7 @@ type Editor struct {
 	holders     map[string][]int  // where each name may be held, built by the first move
 	blankSecret func() Value
 	undo        []func()
+	resealed    int
 }
 
 // Edit starts editing a copy of the document.

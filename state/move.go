@@ -42,6 +42,9 @@ func (e *Editor) Move(names map[string]string) error {
 	return e.moveURNs(names)
 }
 
+// Resealed counts the sealed secrets in which moves have rewritten a reference.
+func (e *Editor) Resealed() int { return e.resealed }
+
 // holding returns the places of the entries that may bear one of these names
 // or refer to it. The index keeps many small moves from each reading the whole state.
 func (e *Editor) holding(names iter.Seq[string]) []int {
@@ -78,7 +81,7 @@ func (e *Editor) noteHolder(i int) {
 	}
 	entry := e.entries[i]
 	if entry.block == nil {
-		urnRenamer{e.base, note}.inEntry(entry.raw)
+		urnRenamer{e, note}.inEntry(entry.raw)
 		return
 	}
 	note(entry.Address.Name)
@@ -164,7 +167,7 @@ func (e *Editor) moveURNs(names map[string]string) error {
 			return fmt.Errorf("%q is not a URN", to)
 		}
 	}
-	renamer := urnRenamer{e.base, func(name string) string { return names[name] }}
+	renamer := urnRenamer{e, func(name string) string { return names[name] }}
 	for _, i := range e.holding(maps.Keys(names)) {
 		old := e.entries[i]
 		if raw := renamer.inEntry(old.raw); raw != nil {
@@ -184,8 +187,8 @@ func (e *Editor) moveURNs(names map[string]string) error {
 
 // A urnRenamer's methods return the rewritten JSON, or nil if nothing changed.
 type urnRenamer struct {
-	document *Document
-	rename   func(urn string) string // "" keeps it
+	editor *Editor
+	rename func(urn string) string // "" keeps it
 }
 
 func (u urnRenamer) inDeployment(deployment []byte) []byte {
@@ -256,7 +259,7 @@ func (u urnRenamer) inSecret(secret []byte, insideSecret bool) []byte {
 			return nil
 		})
 	}
-	content, err := u.document.Reveal(Value{secret})
+	content, err := u.editor.base.Reveal(Value{secret})
 	if err != nil {
 		return nil
 	}
@@ -264,7 +267,11 @@ func (u urnRenamer) inSecret(secret []byte, insideSecret bool) []byte {
 	if renamed == nil {
 		return nil
 	}
-	resealed, _ := u.document.reseal(Value{secret}, Value{renamed}, splice.Style{})
+	resealed, err := u.editor.base.reseal(Value{secret}, Value{renamed}, splice.Style{})
+	if err != nil {
+		return nil
+	}
+	u.editor.resealed++
 	if ciphertext := resealed.member("ciphertext"); ciphertext.Exists() {
 		return inMember(secret, "ciphertext", func([]byte) []byte { return ciphertext.raw })
 	}

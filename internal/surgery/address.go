@@ -77,7 +77,11 @@ func newIndex(doc *state.Document) index {
 	return x
 }
 
+// deposedObject is how Terraform's plan names one.
+var deposedObject = regexp.MustCompile(` \(deposed(?: object)? (\w+)\)$`)
+
 func (x index) match(text string) ([]*state.Resource, error) {
+	text = deposedObject.ReplaceAllString(text, "#$1")
 	if found := x.exact[text]; found != nil {
 		return foremost(found), nil
 	}
@@ -86,7 +90,9 @@ func (x index) match(text string) ([]*state.Resource, error) {
 	}
 	found := x.endingIn(text)
 	if at := strings.LastIndex(text, "#"); found == nil && at >= 0 {
-		found = keep(x.endingIn(text[:at]), func(r *state.Resource) bool { return r.Address.Variant == text[at+1:] })
+		found = keep(x.endingIn(text[:at]), func(r *state.Resource) bool {
+			return r.Address.Variant == text[at+1:] || text[at+1:] == "deposed" && r.Doomed
+		})
 	}
 	switch {
 	case slices.ContainsFunc(found, func(r *state.Resource) bool { return blockOf(r) != blockOf(found[0]) }):

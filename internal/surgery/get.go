@@ -3,6 +3,9 @@ package surgery
 import (
 	"fmt"
 	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/statemend/statemend/internal/redact"
 	"github.com/statemend/statemend/internal/shell"
@@ -59,18 +62,39 @@ func maskedAt(stored, masked state.Value, path state.Path) state.Value {
 	return masked
 }
 
+// parsePath takes a JSON pointer too.
+func parsePath(text string) (state.Path, error) {
+	if pointer := jsontext.Pointer(text); text != "" && pointer.IsValid() {
+		return state.Keys(slices.Collect(pointer.Tokens())...), nil
+	}
+	return state.ParsePath(text)
+}
+
+// withIndexes reads a number as an index where the entry has a list, as in Terraform's own default_node_pool.0.name.
+func withIndexes(entry state.Value, path state.Path) state.Path {
+	var resolved state.Path
+	for _, segment := range path {
+		if index, err := strconv.ParseUint(segment.Key(), 10, 31); err == nil && entry.At(resolved).IsList() {
+			resolved = resolved.Index(int(index))
+		} else {
+			resolved = append(resolved, segment)
+		}
+	}
+	return resolved
+}
+
 // resolvePath reads a path that may leave out inputs, outputs or attributes.
 // One with a leading dot starts at the entry whatever the properties are called.
 func resolvePath(doc *state.Document, r *state.Resource, text string) (state.Path, error) {
-	path, err := state.ParsePath(text)
+	path, err := parsePath(text)
 	if err != nil {
 		return nil, err
 	}
 	bags, first := propertyBags(doc), path[0].Key()
 	if text[0] == '.' || slices.Contains(bags, first) || first == "id" && doc.Engine() == state.Pulumi {
-		return path, nil
+		return withIndexes(r.Entry(), path), nil
 	}
-	under := func(bag string) state.Path { return append(state.Keys(bag), path...) }
+	under := func(bag string) state.Path { return withIndexes(r.Entry(), append(state.Keys(bag), path...)) }
 	// The bag that holds most of the path wins, and of equals the first.
 	for length := len(path) + 1; length > 1; length-- {
 		for _, bag := range bags {
@@ -85,7 +109,7 @@ func resolvePath(doc *state.Document, r *state.Resource, text string) (state.Pat
 			"aliases", "customTimeouts", "importID", "retainOnDelete", "deletedWith", "replaceWith", "ignoreChanges", "replaceOnChanges"}
 	}
 	if r.Entry().Get(first).Exists() || slices.Contains(optionalFields, first) {
-		return path, nil
+		return withIndexes(r.Entry(), path), nil
 	}
 	return under(bags[0]), nil
 }

@@ -80,6 +80,9 @@ func destination(r *state.Resource, from, to string) (string, error) {
 		old.Module = to
 		return old.String(), nil
 	}
+	if name, _, _ := strings.Cut(to, "["); !strings.Contains(name, ".") { // a new name alone
+		to = strings.TrimSuffix(blockOf(r), old.Name) + to
+	}
 	next, err := state.ParseInstance(to)
 	if err != nil {
 		return "", err
@@ -117,6 +120,11 @@ func moveURN(doc *state.Document, from, to, parentText string) ([]patch.Change, 
 		next = old.Rename(cmp.Or(to, old.Name()))
 	}
 	var ops []patch.Op
+	if parentText == "" && old.IsValid() && ancestry(next) != ancestry(old) {
+		if parentText, err = parentSpelledBy(doc, r, next); err != nil {
+			return nil, err
+		}
+	}
 	if parentText != "" {
 		parent, err := newParent(doc, parentText, family)
 		if err != nil {
@@ -129,6 +137,35 @@ func moveURN(doc *state.Document, from, to, parentText string) ([]patch.Change, 
 	}
 	advice := []string{"The program must use the new name and parent too, or the next update deletes the resource and creates it anew.", sealedAdvice(doc)}
 	return change("mv", r, "move it to "+string(next), advice, ops...), nil
+}
+
+// ancestry is the types that a URN spells before its own, and the stack's type if there are none.
+func ancestry(name urn.URN) tokens.Type {
+	chain := name.QualifiedType()
+	if at := strings.LastIndex(string(chain), urn.TypeDelimiter); at >= 0 {
+		return chain[:at]
+	}
+	return tokens.RootStackType
+}
+
+// parentSpelledBy is the parent that r must have to bear the URN next, or "" if there is nothing to change.
+func parentSpelledBy(doc *state.Document, r *state.Resource, next urn.URN) (string, error) {
+	wanted := ancestry(next)
+	candidates := keep(doc.Resources(), func(parent *state.Resource) bool {
+		name := urn.URN(parent.Address.Name)
+		return !parent.Doomed && parent != r && name.IsValid() && name.QualifiedType() == wanted
+	})
+	switch {
+	case slices.ContainsFunc(candidates, func(parent *state.Resource) bool { return parent.Address.Name == r.Parent() }):
+		return "", nil
+	case len(candidates) == 1:
+		return candidates[0].Address.Name, nil
+	case len(candidates) > 1:
+		return "", fmt.Errorf("the new URN fits %d parents; name one with --parent:%s", len(candidates), listed(candidates))
+	case wanted == tokens.RootStackType && r.Parent() == "":
+		return "", nil
+	}
+	return "", fmt.Errorf("the new URN needs a parent of type %s, and the state has none; `statemend list` shows what it holds", wanted)
 }
 
 // descendants returns r, and after their parents one entry for each URN below it.

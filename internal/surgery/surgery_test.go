@@ -2,6 +2,7 @@ package surgery_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -98,6 +99,8 @@ func TestSelect(t *testing.T) {
 		{pending, "batch", "batch#pending"},
 		{deposed, "extra", "pool.extra"},
 		{deposed, "extra#77d3660b", "pool.extra#77d3660b"},
+		{deposed, "extra#deposed", "pool.extra#77d3660b"},
+		{deposed, "azurerm_kubernetes_cluster_node_pool.extra (deposed object 77d3660b)", "pool.extra#77d3660b"},
 		{deposed, "main", "! could mean 2 entries"},
 		{module, "workload", "terraform_data.workload[0] terraform_data.workload[1]"},
 		{module, "workload[1]", "terraform_data.workload[1]"},
@@ -156,6 +159,9 @@ func TestGet(t *testing.T) {
 		{load(t, sealed), "cluster", "dnsPrefix", true, `"demo"`},
 		{unlocked(load(t, sealed)), "cluster", "outputs.__inputs.dnsPrefix", true, `"demo"`},
 		{load(t, plain), "azurerm_kubernetes_cluster.main", "kube_config[0].password", false, `"(secret)"`},
+		{load(t, plain), "azurerm_kubernetes_cluster.main", "default_node_pool.0.name", false, `"system"`},
+		{load(t, plain), "spot", "/node_labels/kubernetes.azure.com~1scalesetpriority", false, `"spot"`},
+		{load(t, sealed), "cluster", "/inputs/agentPoolProfiles/1/name", false, `"apps"`},
 		{load(t, plain), "spot", "priority", false, `"Spot"`},
 	} {
 		value, err := surgery.Get(c.doc, c.address, c.path, c.show)
@@ -184,6 +190,9 @@ func TestSet(t *testing.T) {
 		{healthy, "cluster", "enableSecretRotation", `true`, "set:cluster:inputs.enableSecretRotation"},
 		{sealed, "batch", "count", "5", "! is sealed"},
 		{plain, cluster, "default_node_pool[0].name", `"other"`, "set:cluster.main:attributes.default_node_pool[0].name"},
+		{plain, cluster, "default_node_pool.0.name", `"other"`, "set:cluster.main:attributes.default_node_pool[0].name"},
+		{plain, cluster, "tags.0", `"a key"`, "set:cluster.main:attributes.tags.0"},
+		{plain, cluster, "kube_config.0.host", `"h"`, "! marked as secret"},
 		{plain, cluster, "schema_version", `1`, "set:cluster.main:schema_version"},
 		{plain, cluster, "kube_config[0].host", `"h"`, "! marked as secret"},
 		{plain, cluster, "kube_admin_config", `[{"host":"h"}]`, "! marked as secret"},
@@ -240,10 +249,17 @@ func twoClusters(t *testing.T) *state.Document {
 }
 
 func TestMove(t *testing.T) {
+	const stack = "urn:pulumi:dev::aks::"
 	for _, c := range [][5]string{
 		{healthy, "apps", "ns", "", "move:apps:ns"},
 		{healthy, "apps", "", "rg", "set:apps:parent move:apps:apps move:token:token"},
 		{healthy, "rg", "", "platform", "set:rg:parent sort-resources move:rg:rg"},
+		{healthy, "batch", stack + "azure-native:containerservice:AgentPool::batch", "", "set:batch:parent move:batch:batch"},
+		{healthy, "apps", stack + "azure-native:resources:ResourceGroup$kubernetes:core/v1:Namespace::ns", "", "set:apps:parent move:apps:ns move:token:token"},
+		{healthy, "web", stack + "acme:index:Platform$azure-native:containerservice:AgentPool$kubernetes:apps/v1:Deployment::web", "", "! fits 2 parents"},
+		{healthy, "web", stack + "acme:index:Platform$a:b:C$kubernetes:apps/v1:Deployment::web", "", "! the state has none"},
+		{deposed, "extra", "jobs", "", "move:pool.extra:pool.jobs"},
+		{module, `this["user"]`, `apps["a.b"]`, "", "move:" + demo + `.pool.this["user"]:` + demo + `.pool.apps["a.b"]`},
 		{healthy, "apps", "", "token", "! its own descendant"},
 		{healthy, "cluster", "", "web", "! cycle"},
 		{healthy, "batch", "gpuspot", "", "! in the state already"},
@@ -291,6 +307,14 @@ func TestAMoveSearchesSealedSecretsOrSaysThatItCannot(t *testing.T) {
 	moved, _ := throughFile(t, doc, changes, nil)
 	value, err := surgery.Get(moved, "batch", "outputs.__inputs.group.urn", true)
 	want(t, "the sealed reference", []string{brief(value.Text())}, err, "group")
+
+	p, _, err := patch.New(doc, changes, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := p.Apply(locked, nil); !errors.Is(err, state.ErrSealed) {
+		t.Errorf("applied without the key: %v", err)
+	}
 }
 
 func TestFrom(t *testing.T) {
