@@ -93,6 +93,8 @@ name, a module or a glob. It refuses while other entries depend on them.`,
 		return surgery.Remove(doc, patterns, options)
 	})
 	command.Flags().BoolVar(&options.WithDependents, "with-dependents", false, "also forget whatever depends on them")
+	command.Flags().BoolVar(&options.KeepDependents, "keep-dependents", false, "leave whatever depends on them in the state, as terraform state rm does")
+	command.MarkFlagsMutuallyExclusive("with-dependents", "keep-dependents")
 	command.Flags().BoolVar(&options.AllowProtected, "allow-protected", false, "forget protected resources too")
 	return command
 }

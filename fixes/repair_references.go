@@ -121,7 +121,7 @@ func (m *mender) secondOwners() (findings []Finding) {
 				Summary:  fmt.Sprintf("%s has two owners: it is also the default pool of %s", owner.ID.Describe(), cluster.Address),
 				Evidence: []string{"deleting or replacing this entry deletes the default pool, and each owner undoes the other's changes"},
 				Blocked:  "choose its owner: forget this entry and take it out of the program, or give the cluster another default pool with repoint-system-pool",
-				Next:     m.editCommand("rm", owner.Address.String()),
+				Next:     m.editCommand("rm", owner.Address.String(), "--keep-dependents"),
 			})
 		}
 	}
@@ -293,7 +293,7 @@ func (m *mender) askForChoice(f Finding, v state.Violation, r *state.Resource) F
 		if f.Severity = Warning; strings.Contains(strings.ToLower(r.ID), "/managedclusters/") {
 			f.Severity = Error
 		}
-		f.Evidence = []string{"both have the id " + r.ID}
+		f.Evidence, f.Next = []string{"both have the id " + r.ID}, m.editCommand("rm", address, "--keep-dependents")
 		f.Blocked = fmt.Sprintf("choose which of %s and %s the program declares, and forget the other", v.Reference.To, r.Address)
 	case state.ForeignStack, state.ForeignURN:
 		if v.Rule == state.ForeignURN {

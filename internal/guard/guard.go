@@ -59,6 +59,9 @@ func Judge(evidence Evidence) []fixes.Finding {
 	for _, rule := range Rules() {
 		for _, finding := range rule.check(p) {
 			finding.Fix, finding.Cure = rule.Name, cmp.Or(finding.Cure, fixes.CureProgram)
+			if finding.Next == "" && finding.Severity != fixes.Note {
+				finding.Next = p.judgeAgain()
+			}
 			findings = append(findings, finding)
 		}
 	}

@@ -44,7 +44,7 @@ func (p *plan) hiddenDeleteOf(l *loss) fixes.Finding {
 	}
 	if !l.isTwin() {
 		finding.Summary = fmt.Sprintf("deleting this second owner deletes the living %s", victim)
-		finding.Next = p.command("edit", "rm", l.step.Address.String(), "--out", "fix.patch")
+		finding.Next = p.command("edit", "rm", l.step.Address.String(), "--keep-dependents", "--out", "fix.patch")
 		return finding
 	}
 	finding.Summary = fmt.Sprintf("deleting this %s deletes the living %s", p.twinWord(), victim)

@@ -29,4 +29,12 @@ func checkComplete(p *plan) []fixes.Finding {
 	return []fixes.Finding{finding}
 }
 
+// judgeAgain is what to run once the program has changed.
+func (p *plan) judgeAgain() string {
+	if p.Preview.Engine == state.Pulumi {
+		return wholePreview
+	}
+	return "terraform plan -out=plan.bin && statemend guard plan.bin"
+}
+
 const wholePreview = "pulumi preview --json --show-sames --show-replacement-steps | statemend guard -"

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/statemend/statemend/fixes"
 	"github.com/statemend/statemend/internal/guard"
 )
 
@@ -229,6 +230,11 @@ func TestRules(t *testing.T) {
 				want, text := c.severity+" "+rule.Name, words(findings)
 				if c.severity == "" && strings.Contains(text, " "+rule.Name+" ") || c.severity != "" && !strings.Contains(text, want) || !strings.Contains(text, c.says) {
 					t.Errorf("want %q, saying %q; got:\n%s", want, c.says, text)
+				}
+				for _, f := range findings {
+					if f.Severity != fixes.Note && f.Next == "" {
+						t.Errorf("nothing to run next: %+v", f)
+					}
 				}
 				if c.severity == "" || c.severity == "note" {
 					want = ""

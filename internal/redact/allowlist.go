@@ -35,6 +35,9 @@ var (
 	isAKSProperty    = memberOf(aksProperties)
 )
 
+// setting matches a name whose last word says that it holds a choice or a quantity, as in account_tier or retentionDays.
+var setting = regexp.MustCompile(`(_(tier|sku|type|kind|mode|version|size|count|days|gb|port|protocol)|[a-z](Tier|Sku|Type|Kind|Mode|Version|Size|Count|Days|Gb|GB|Port|Protocol))$`)
+
 func memberOf(names string) func(string) bool {
 	set := sync.OnceValue(func() map[string]bool {
 		set := map[string]bool{}

@@ -15,6 +15,8 @@ func TestEntry(t *testing.T) {
 	for _, c := range []struct{ kind, inputs, outputs, want string }{
 		{pool, `{}`, `{"count":2,"other":2,"on":true,"none":""}`, `{"count":2,"other":"(hidden)","on":true,"none":""}`},
 		{"acme:index:Thing", `{}`, `{"name":"a","count":2}`, `{"name":"a","count":"(hidden)"}`},
+		{"acme:index:Thing", `{}`, `{"account_tier":"a","retentionDays":2,"account":"a","token_type":"a","env":{"db_port":1}}`,
+			`{"account_tier":"a","retentionDays":2,"account":"(hidden)","token_type":"(hidden)","env":{"db_port":"(hidden)"}}`},
 		{"pulumi:pulumi:Stack", `{}`, `{"name":"a","pool":"/subscriptions/s/a"}`, `{"name":"(hidden)","pool":"/subscriptions/s/a"}`},
 		{pool, `{}`, `{"count":` + secret + `}`, `{"count":"(secret)"}`},
 		{pool, `{"nodeLabels":{"a":` + secret + `}}`, `{"nodeLabels":{"a":"1","b":"2"}}`, `{"nodeLabels":{"a":"(hidden)","b":"2"}}`},

@@ -11,7 +11,7 @@ import (
 )
 
 // RemoveOptions lift the refusals of Remove.
-type RemoveOptions struct{ WithDependents, AllowProtected bool }
+type RemoveOptions struct{ WithDependents, KeepDependents, AllowProtected bool }
 
 // Remove makes the state forget entries and pending operations.
 func Remove(doc *state.Document, patterns []string, options RemoveOptions) ([]patch.Change, error) {
@@ -21,8 +21,15 @@ func Remove(doc *state.Document, patterns []string, options RemoveOptions) ([]pa
 	}
 	graph := newGraph(doc, selected)
 	dependents := graph.dependents()
-	if dependents != nil && !options.WithDependents {
-		return nil, fmt.Errorf("cannot remove %s while others depend on it; add --with-dependents to remove these too:%s", quoted(selected[0]), listed(dependents))
+	advice := graph.advice()
+	switch {
+	case dependents == nil, options.WithDependents:
+	case options.KeepDependents:
+		advice = append(newGraph(doc, selected).advice(), "These depend on it, and stay:"+listed(dependents))
+		dependents = nil
+	default:
+		return nil, fmt.Errorf("cannot remove %s while others depend on it; add --with-dependents to remove these too, or --keep-dependents:%s",
+			quoted(selected[0]), listed(dependents))
 	}
 	leaving := slices.Concat(selected, dependents)
 	ops, err := fixes.NewRemover(doc).Remove(keep(leaving, func(r *state.Resource) bool { return !isPending(r) }), options.AllowProtected)
@@ -37,7 +44,7 @@ func Remove(doc *state.Document, patterns []string, options RemoveOptions) ([]pa
 	if dependents != nil {
 		reason += ", and " + count(len(dependents)) + " depending on that"
 	}
-	return change("rm", selected[0], reason, graph.advice(), append(ops, dropPending(leaving, ops)...)...), nil
+	return change("rm", selected[0], reason, advice, append(ops, dropPending(leaving, ops)...)...), nil
 }
 
 // dropPending returns the ops for the pending operations that ops do not drop already.

@@ -209,7 +209,7 @@ func TestSet(t *testing.T) {
 }
 
 func TestRemove(t *testing.T) {
-	all := surgery.RemoveOptions{WithDependents: true}
+	all, alone := surgery.RemoveOptions{WithDependents: true}, surgery.RemoveOptions{KeepDependents: true}
 	for _, c := range []struct {
 		doc     *state.Document
 		pattern string
@@ -220,6 +220,9 @@ func TestRemove(t *testing.T) {
 		{load(t, healthy), "k8s", all, "remove:k8s remove:apps remove:token remove:web"},
 		{load(t, healthy), "*kubernetes*", surgery.RemoveOptions{}, "remove:k8s remove:apps remove:token remove:web"},
 		{load(t, "v4/export.json"), "rg", all, "! --allow-protected"},
+		{load(t, plain), "azurerm_kubernetes_cluster.main", alone, "remove:cluster.main"},
+		{load(t, "v4/export.json"), "batch", alone, "remove:batch unset:web:replaceWith"},
+		{load(t, healthy), "k8s", alone, "! is the provider of"},
 		{load(t, twin), "batch#delete", surgery.RemoveOptions{}, "remove:batch#delete"},
 		{load(t, pending), "batch", surgery.RemoveOptions{}, "drop-pending:batch"},
 		{load(t, pending), "cluster", all, "remove:cluster remove:gpuspot drop-pending:batch"},
@@ -345,6 +348,7 @@ func TestFrom(t *testing.T) {
 		"named elements": {load(t, healthy), cluster(patch.Unset(anywhere, pools.Named("apps")), patch.Set(anywhere, pools.Index(1), state.ValueOf(map[string]string{"name": "new"}))),
 			"unset:cluster:inputs.agentPoolProfiles[name=apps] set:cluster:inputs.agentPoolProfiles[1]"},
 		"an order of elements":                {load(t, healthy), cluster(patch.Reorder(anywhere, pools, []string{"apps", "system"})), "reorder:cluster:inputs.agentPoolProfiles"},
+		"another provider":                    {load(t, module), load(t, module, "terraform.io/builtin/terraform", "example.test/acme/terraform"), "copy:terraform_data.workload[0] copy:terraform_data.workload[1]"},
 		"a root output":                       {load(t, module), load(t, module, `"fqdn": {`, `"host": {`), "set-root:outputs.fqdn copy-root:outputs.host"},
 		"a pending operation":                 {load(t, pending), load(t, pending, `"pending_operations"`, `"ignored"`), "drop-pending:batch"},
 		"one that is back":                    {load(t, pending, `"pending_operations"`, `"ignored"`), load(t, pending), "copy-root:pending_operations"},
