@@ -233,7 +233,10 @@ func (s stray) isInline(planned bool) bool {
 	// Refresh leaks other pools into azure-native's stored list, after the program's own.
 	if s.cluster.Provider == aks.Native {
 		if program := (profilePlan{cluster: s.cluster}); program.learnOrder(s.Pass, s.older) != "" {
-			return slices.ContainsFunc(program.order, isIt)
+			// A program that still names a lost system pool is behind the stored list, which names its successor.
+			_, first := s.Live.Of(s.id).Pool(program.order[0])
+			stored := profileNames(s.cluster.Inputs)
+			return slices.ContainsFunc(program.order, isIt) || !planned && first == aks.Absent && stored != nil && isIt(stored[0])
 		}
 		if stored := profileNames(s.cluster.Inputs); planned && stored != nil && s.cluster.IgnoresWhole("agentPoolProfiles") {
 			return isIt(stored[0])
@@ -349,7 +352,8 @@ func (s stray) importing(finding Finding, certain bool, blocks string) Finding {
 		return advised(finding, "To manage it, add to the root module:\n"+asCode(blocks))
 	}
 	finding.Blocked += "; give its address with --preview or " + poolAddressOption().Flag()
-	finding.Cure, finding.Advice = CureState, s.previewAdvice()
-	finding.Next = s.PlanCommand(poolAddressOption().Flag(), s.id.Pool+"=ADDRESS")
+	finding.Cure, finding.Next = CureState, s.PreviewCommand()
+	finding.Advice = "If the configuration declares the pool, save a plan and give it with --preview, or name the address:\n" +
+		asCode(s.PlanCommand(poolAddressOption().Flag(), s.id.Pool+"=ADDRESS"))
 	return advised(finding, "If it does not, and you want to manage the pool, add to the root module:\n"+asCode(blocks))
 }

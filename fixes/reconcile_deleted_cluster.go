@@ -76,6 +76,20 @@ func findDeletedClusters(pass Pass) ([]Finding, error) {
 	return findings, nil
 }
 
+// leftByDeletedClusters returns the entries that go with the deleted clusters that have left the state.
+func (p Pass) leftByDeletedClusters() map[state.Address]bool {
+	e, leaving := newEstate(p), map[state.Address]bool{}
+	for home := range e.traced {
+		if e.isDead(home) {
+			workloads, _ := e.livedIn(home, e.isDead)
+			for _, r := range slices.Concat(e.under[home], workloads) {
+				leaving[r.Address] = true
+			}
+		}
+	}
+	return leaving
+}
+
 // isRecorded is false for a cluster of which there is only an interrupted create.
 func isRecorded(cluster *aks.Cluster) bool {
 	return cluster.Resource != nil || len(cluster.Pools)+len(cluster.Doomed)+len(cluster.Updates) > 0
@@ -100,6 +114,8 @@ func (p Pass) forgetCluster(cluster *aks.Cluster, remover *Remover) Finding {
 	})
 	switch {
 	case cluster.Resource != nil:
+	case len(leaving) > 0 && !slices.ContainsFunc(leaving, func(r *state.Resource) bool { return !r.Doomed }):
+		finding.Severity, finding.Summary = Note, "the replaced "+cluster.ID.Describe()+" is gone from Azure, and the state still has its old entry"
 	case reader >= 0:
 		finding.Resource, finding.Summary = inAzure[reader].Address, cluster.ID.Describe()+", which this stack only reads, is gone from Azure"
 		finding.Evidence = append(finding.Evidence, "the program cannot read it until its owner creates it again")

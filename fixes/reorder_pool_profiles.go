@@ -153,6 +153,9 @@ func orderUnknown(pass Pass, cluster *aks.Cluster) []Finding {
 		Blocked: "only the program knows its own list; pass a --preview made with --show-sames, " + olderState().Flag() + " or " + poolOrder().Flag(),
 		Next:    pass.PreviewCommand(),
 	}
+	if cluster.IgnoresWhole("agentPoolProfiles") {
+		finding.Blocked, finding.Next = "the program ignores its list, so no preview shows it; pass "+olderState().Flag()+" or "+poolOrder().Flag(), ""
+	}
 	if len(pass.Clusters) > 1 {
 		finding.Blocked += " " + cluster.ID.Cluster + "=POOL,POOL"
 	}

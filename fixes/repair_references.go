@@ -76,6 +76,13 @@ func newMender(pass Pass) *mender {
 	if len(m.violations) == 0 {
 		return m
 	}
+	if !pass.Named && pass.Doc.Engine() == state.Pulumi {
+		// These dangling references are how reconcile-deleted-cluster knows what to remove.
+		leaving := pass.leftByDeletedClusters()
+		m.violations = slices.DeleteFunc(slices.Clone(m.violations), func(v state.Violation) bool {
+			return v.Rule == state.MissingReference && leaving[v.Resource]
+		})
+	}
 	m.named, m.ofType, m.providers = map[string][]*state.Resource{}, map[tokens.Type][]*state.Resource{}, map[string][]*state.Resource{}
 	for _, r := range pass.Doc.Resources() {
 		m.named[r.Address.Name] = append(m.named[r.Address.Name], r)
