@@ -24,8 +24,7 @@ func Main() int {
 		debug.SetGCPercent(20)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // A second Ctrl-C kills at once.
+	context.AfterFunc(ctx, stop) // A second Ctrl-C kills at once. A first never does, up to the exit.
 	// A closed stdout must be an error to report, and not death between the backup and the write.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	a := &app{stdin: input.Interruptible(ctx, os.Stdin), stdout: bufio.NewWriter(os.Stdout), stderr: os.Stderr, terminal: detectTerminal()}

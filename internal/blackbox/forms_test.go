@@ -25,7 +25,7 @@ func gzipped(data []byte) []byte {
 }
 
 func zstdPacked(data []byte) []byte {
-	w, _ := zstd.NewWriter(nil)
+	w, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1))
 	return w.EncodeAll(data, nil)
 }
 

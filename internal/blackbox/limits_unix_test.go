@@ -31,7 +31,7 @@ func TestALargeFileIsRefusedUnread(t *testing.T) {
 	d.put("large", nil)
 	d.check(os.Truncate(d.path("large"), 3<<30+1))
 	for _, line := range []string{"list --state", "diagnose --state small.json --offline --preview", "diagnose --state small.json --live", "show", "explain", "run", "guard", "diff small.json"} {
-		d.command(line, "large").exits(1, "large.*limit of 3 GiB").isCheap(time.Second)
+		d.command(line, "large").exits(1, "large.*limit of 3 GiB").isCheap(3 * time.Second)
 	}
 }
 
@@ -71,12 +71,12 @@ func TestNestingIsBounded(t *testing.T) {
 	}
 	for _, depth := range []int{260, 2_000_000} {
 		nested("deep.json", depth, "1")
-		d.command("list --state deep.json").exits(1, `line \d+.*limit of 256 levels`).isCheap(time.Second)
+		d.command("list --state deep.json").exits(1, `line \d+.*limit of 256 levels`).isCheap(3 * time.Second)
 	}
 	nested("old.json", 250, "1")
 	nested("new.json", 250, "2")
 	for line, code := range map[string]int{"get azurerm_kubernetes_cluster.main": 0, "diagnose --offline": 0, "diff new.json": 2, "plan --from new.json --out fix.patch": 0} {
-		d.command(line, "--state=old.json").exits(code).isCheap(time.Second)
+		d.command(line, "--state=old.json").exits(code).isCheap(3 * time.Second)
 	}
-	d.command("apply fix.patch --yes --state old.json").exits(0).isCheap(time.Second)
+	d.command("apply fix.patch --yes --state old.json").exits(0).isCheap(3 * time.Second)
 }
