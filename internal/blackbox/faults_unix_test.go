@@ -290,7 +290,7 @@ func TestTheExitCodeStaysTrueWithoutStdout(t *testing.T) {
 		to(stdout, undo).exits(0)
 		d.holds(stateFile, before)
 	}
-	to(closed, "get azurerm_kubernetes_cluster.main --state "+stateFile).exits(0, `\AReading .*\n\z`)
+	to(closed, "list --state "+stateFile).exits(0, `\AReading .*\n\z`)
 	to(unwritable, "list --state "+stateFile).exits(1, "cannot print")
 }
 
