@@ -115,16 +115,19 @@ func (m *mender) findings() []Finding {
 // cluster holds no id for its default pool, so the state alone cannot see the clash.
 func (m *mender) secondOwners() (findings []Finding) {
 	for _, cluster := range m.Clusters {
-		if cluster.Resource == nil || !cluster.Provider.WrapsAzureRM() {
+		pools, severity := cluster.Outputs.Inline(), Error
+		if cluster.Provider == aks.Native {
+			// Its outputs list every pool, and refresh leaks them into a longer list of inputs.
+			// An older stack does not record that the list is ignored, which is sound.
+			pools, severity = cluster.Inputs.Inline(), Warning
+		}
+		if cluster.Resource == nil || len(pools) != 1 || cluster.Provider == aks.Native && ignoresWhole(cluster.Object, cluster.Outputs.InlineKey()) {
 			continue
 		}
-		for _, pool := range cluster.Outputs.Inline() {
-			owner, owned := cluster.Owner(pool.Text(aks.Name))
-			if !owned || owner.Resource == nil {
-				continue
-			}
+		// One that the program has dropped is for repoint-system-pool to disown.
+		if owner, owned := cluster.Owner(pools[0].Text(aks.Name)); owned && owner.Resource != nil && !m.outlookOf(owner).plans(state.Delete) {
 			findings = append(findings, Finding{
-				Resource: owner.Address, Severity: Error, Cure: CureBoth,
+				Resource: owner.Address, Severity: severity, Cure: CureBoth,
 				Summary:  fmt.Sprintf("%s has two owners: it is also the default pool of %s", owner.ID.Describe(), cluster.Address),
 				Evidence: []string{"deleting or replacing this entry deletes the default pool, and each owner undoes the other's changes"},
 				Blocked:  "choose its owner: forget this entry and take it out of the program, or give the cluster another default pool with repoint-system-pool",

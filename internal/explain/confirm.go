@@ -5,6 +5,7 @@ import (
 
 	"github.com/statemend/statemend/aks"
 	"github.com/statemend/statemend/fixes"
+	"github.com/statemend/statemend/internal/shell"
 	"github.com/statemend/statemend/state"
 )
 
@@ -56,7 +57,16 @@ func confirmed(found fixes.Finding, g guess) fixes.Finding {
 	} else if found.Severity == fixes.Note || g.Severity == fixes.Error {
 		found.Severity = g.Severity // the run did fail
 	}
-	found.Evidence = append([]string{verdict + g.Evidence[0]}, found.Evidence...)
+	evidence := []string{verdict + g.Evidence[0]}
+	if failed := g.Resource.Name; failed != "" && !isSameResource(found, g) {
+		evidence = append(evidence, "the run failed on "+failed)
+		// Without a preview a diagnosis must ask for the address of a pool to adopt, which Terraform's error gives.
+		if _, err := state.ParseInstance(failed); err == nil {
+			pool := g.message.subject().Pool
+			found.Next = strings.Replace(found.Next, " "+pool+"=ADDRESS", " "+shell.Quote(pool+"="+failed), 1)
+		}
+	}
+	found.Evidence = append(evidence, found.Evidence...)
 	return found
 }
 

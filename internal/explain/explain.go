@@ -64,7 +64,14 @@ func Read(data []byte, catalogue []fixes.Fix, flags []string) (*Explanation, err
 }
 
 func compile(catalogue []fixes.Fix, flags []string) ([]matcher, error) {
-	command := func(words ...string) string { return shell.Join(slices.Concat([]string{"statemend"}, words, flags)...) }
+	// guard must make a new plan, which a state file alone does not allow.
+	lacksProgram := slices.Contains(flags, "--state") && !slices.Contains(flags, "--dir") && !slices.Contains(flags, "--preview")
+	command := func(words ...string) string {
+		if words[0] == "guard" && lacksProgram {
+			return "statemend guard"
+		}
+		return shell.Join(slices.Concat([]string{"statemend"}, words, flags)...)
+	}
 	var matchers []matcher
 	for _, fix := range catalogue {
 		for _, signature := range fix.Signatures {

@@ -279,6 +279,23 @@ func TestConfirm(t *testing.T) {
 	}
 }
 
+func TestTheLogNamesThePoolToAdopt(t *testing.T) {
+	doc := must(state.Parse("state", must(os.ReadFile(casesDir+"terraform/02-pool-exists/terraform.tfstate"))))
+	asking := fixes.Finding{Fix: "adopt-pool", Resource: state.Address{Name: tfCluster}, Next: "statemend plan --address extra=ADDRESS"}
+	found := read(string(must(os.ReadFile(casesDir+"terraform/02-pool-exists/error.txt")))).Confirm(doc, []fixes.Finding{asking})[0]
+	if found.Next != "statemend plan --address extra="+tfPool+"extra" || !slices.Contains(found.Evidence, "the run failed on "+tfPool+"extra") {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestGuardIsNotSentToAStateFileAlone(t *testing.T) {
+	for flags, want := range map[string]string{"--state s.json": "statemend guard", "--state s.json --dir d": "statemend guard --state s.json --dir d"} {
+		if next := must(explain.Read([]byte("Error: SystemPoolSkuTooLow"), nil, strings.Fields(flags))).Findings()[0].Next; next != want {
+			t.Errorf("with %s, next is %q", flags, next)
+		}
+	}
+}
+
 func TestManualListsEveryUncuredError(t *testing.T) {
 	manual := string(must(os.ReadFile("../../docs/explain.md")))
 	for _, known := range explain.Uncured() {
