@@ -150,7 +150,7 @@ func (p Pass) afterEdits() string {
 // programDiffFlags ask plan for the diff of a Terraform configuration, which a state file alone does not locate.
 func (p Pass) programDiffFlags() []string {
 	if slices.Contains(p.Flags, "--state") && !slices.Contains(p.Flags, "--dir") {
-		return []string{"--dir", "DIR", "--program-diff", "program.diff"}
+		return []string{"--dir", ".", "--program-diff", "program.diff"}
 	}
 	return []string{"--program-diff", "program.diff"}
 }
