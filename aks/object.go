@@ -65,15 +65,26 @@ func (o Object) InlinePools() []Object {
 
 // Ignores reports whether a Pulumi resource's ignoreChanges covers a property,
 // in whole or in part. Terraform exports no such list.
-func (o Object) Ignores(property string) bool { return o.IgnoresAt(state.Keys(property)) }
+func (o Object) Ignores(property string) bool { return o.ignoresAt(state.Keys(property)) }
 
 // IgnoresWhole is Ignores for all of a property, and not just a part of it.
 func (o Object) IgnoresWhole(property string) bool {
 	return slices.ContainsFunc(o.ignoreChanges(), func(text string) bool { return text == property || text == property+"[*]" || text == "*" })
 }
 
-// IgnoresAt is Ignores for a path within the inputs.
-func (o Object) IgnoresAt(input state.Path) bool {
+// IgnoresField is Ignores for a field, which for an inline pool lies in its cluster's inputs.
+func (o Object) IgnoresField(field Field) bool {
+	switch {
+	case !o.Inline:
+		return o.Ignores(o.Declared().Key(field))
+	case o.Wanted.Exists():
+		return o.ignoresAt(o.Wanted.PathTo(field))
+	default:
+		return o.Inputs.Exists() && o.ignoresAt(o.Inputs.PathTo(field)[1:])
+	}
+}
+
+func (o Object) ignoresAt(input state.Path) bool {
 	return slices.ContainsFunc(o.ignoreChanges(), func(text string) bool {
 		ignored, err := state.ParsePath(strings.ReplaceAll(text, "[*]", ".*"))
 		for i := range min(len(ignored), len(input)) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/statemend/statemend/aks"
-	"github.com/statemend/statemend/internal/shell"
+	"github.com/statemend/statemend/internal/azcli"
 	"github.com/statemend/statemend/state"
 )
 
@@ -52,93 +52,6 @@ func alignVersions() Fix {
 			return findings, nil
 		},
 	}
-}
-
-// waitIfBusy blocks advice that rests on what an operation under way is changing.
-func (p Pass) waitIfBusy(finding Finding, id aks.ID) Finding {
-	if busy := p.Live.Busy(id); busy != "" {
-		finding.Blocked, finding.Next = busy+"; wait until that ends", p.Command("diagnose")
-	}
-	return finding
-}
-
-// A versioned is a control plane or a pool, with the version that it runs and
-// the one that the program declares. Either is zero if it is not known.
-type versioned struct {
-	outlook
-	field             aks.Field
-	running, declared aks.Version
-}
-
-func versionsOf(v outlook) versioned {
-	field, current := aks.ClusterVersion, aks.RunningClusterVersion
-	if v.IsPool {
-		field, current = aks.PoolVersion, aks.RunningVersion
-	}
-	running, ok := aks.ParseVersion(v.actual.Text(current))
-	if !ok {
-		running, _ = aks.ParseVersion(v.actual.Text(field))
-	}
-	declared, _ := aks.ParseVersion(v.Declared().Text(field))
-	return versioned{v, field, running, declared}
-}
-
-// next is the version after the next run.
-func (v versioned) next() aks.Version {
-	if v.rises() {
-		return v.declared
-	}
-	return v.running
-}
-
-func (v versioned) rises() bool { return v.declared.Compare(v.running) > 0 }
-
-// pin is the edit that declares a version, as precisely as the program does now.
-func (v versioned) pin(version aks.Version) ProgramEdit {
-	if v.declared.Patch < 0 || v.declared.Major == 0 {
-		version.Patch = -1
-	}
-	return v.declare(v.field, state.ValueOf(version.String()))
-}
-
-// A controlPlane's version is set by the cluster's own resource or else by an azapi_update_resource, which runs after it.
-type controlPlane struct {
-	versioned
-	azapi *versioned
-}
-
-func (c controlPlane) setter() versioned {
-	if c.azapi != nil {
-		return *c.azapi
-	}
-	return c.versioned
-}
-
-func (p Pass) controlPlaneOf(cluster *aks.Cluster) controlPlane {
-	plane := controlPlane{versioned: versionsOf(p.outlookOf(cluster.Object))}
-	for _, o := range slices.Concat(cluster.Updates, cluster.Planned) {
-		isUpdate := o.Step == nil || o.Step.Type == "azapi_update_resource"
-		if update := versionsOf(p.outlookOf(o)); isUpdate && !o.IsPool && (o.Wanted.Get(update.field).Exists() || o.Outputs.Get(update.field).Exists()) {
-			if plane.source == "the state records" && update.running.Compare(plane.running) > 0 {
-				plane.running = update.running
-			}
-			update.running, update.source = plane.running, plane.source
-			plane.azapi = &update
-		}
-	}
-	return plane
-}
-
-// upgradedFor is the control plane's version by the time that the next run reaches a pool.
-func (c controlPlane) upgradedFor(pool versioned) aks.Version {
-	if c.azapi == nil || !c.azapi.rises() || pool.Inline {
-		return c.next()
-	}
-	update, _ := state.ParseInstance(c.azapi.Address.Name)
-	if pool.Resource == nil || slices.ContainsFunc(pool.Resource.References, func(r state.Reference) bool { return r.To == update.Config() }) {
-		return c.azapi.next()
-	}
-	return c.next()
 }
 
 func (p Pass) misalignedVersions(cluster *aks.Cluster) []Finding {
@@ -196,7 +109,7 @@ func (p Pass) leftBehind(v versioned) []Finding {
 		v.declared, _ = aks.ParseVersion(v.Outputs.Text(v.field))
 	}
 	// azurerm's plan repeats the refreshed value for an argument that is ignored or left out.
-	settled := v.Provider != aks.Native && !fails && (v.ignores(v.field) || v.Provider == aks.AzureRM && v.Step != nil)
+	settled := v.Provider != aks.Native && !fails && (v.IgnoresField(v.field) || v.Provider == aks.AzureRM && v.Step != nil)
 	if v.declared.Major == 0 || v.declared.Compare(v.running) >= 0 || settled || v.plans(state.Create, state.Replace) {
 		return nil
 	}
@@ -211,7 +124,7 @@ func (p Pass) leftBehind(v versioned) []Finding {
 		finding.Summary = fmt.Sprintf("the next run takes %s back from %s to %s, which AKS refuses", v.ID.Describe(), v.running, v.declared)
 	}
 	finding.Advice = editsInWords(finding.Edits) + "\nIf an upgrade channel owns the version, remove it from the program instead."
-	if v.Provider == aks.Native && v.ignores(v.field) {
+	if v.Provider == aks.Native && v.IgnoresField(v.field) {
 		finding.Edits, finding.Next = nil, "pulumi refresh"
 		finding.Advice = "The program ignores the version, so Pulumi sends the stored one. A refresh brings that up to date."
 	}
@@ -287,7 +200,7 @@ func (c controlPlane) raise(to aks.Version) []ProgramEdit {
 	}
 	// A plan does not export ignore_changes. Its trace is a constant that the plan does not follow; an expression hides even that.
 	mayIgnore := isConstant && written != setter.declared || expression.Get("references").Exists() && !setter.rises()
-	if setter.ignores(setter.field) || c.azapi == nil && mayIgnore {
+	if setter.IgnoresField(setter.field) || c.azapi == nil && mayIgnore {
 		edits = append(edits, ProgramEdit{Kind: EditUnignore, Resource: setter.Address.Name, Path: setter.argument(setter.field)})
 	}
 	return edits
@@ -334,7 +247,7 @@ func (p Pass) poolsLagging(plane controlPlane, pools []versioned) Finding {
 	for _, pool := range pools {
 		finding.Evidence = append(finding.Evidence, fmt.Sprintf("%s %s at %s", pool.source, pool.ID.Describe(), pool.running))
 		if pool.Address.Name == "" {
-			commands = append(commands, nodepoolCommand("upgrade", pool.ID, "--kubernetes-version", plane.running.String()))
+			commands = append(commands, azcli.Pool("upgrade", pool.ID, "--kubernetes-version", plane.running.String()))
 			continue
 		}
 		if edits = append(edits, pool.pin(plane.running)); finding.Resource.Name == "" {
@@ -398,6 +311,5 @@ func poolsInWords(pools []versioned) string {
 }
 
 func controlPlaneUpgrade(id aks.ID, to aks.Version) string {
-	return shell.Join("az", "aks", "upgrade", "--subscription", id.Subscription, "--resource-group", id.Group, "--name", id.Cluster,
-		"--control-plane-only", "--kubernetes-version", to.String())
+	return azcli.Cluster("upgrade", id, "--control-plane-only", "--kubernetes-version", to.String())
 }

@@ -58,7 +58,7 @@ func (p Pass) undeclaredValues(pool outlook) (Finding, bool) {
 	if pool.Inline || pool.Resource == nil || pool.leaving() || leavesSpot {
 		return Finding{}, false
 	}
-	if pool.Provider == aks.Native && pool.ignores(aks.Taints) {
+	if pool.Provider == aks.Native && pool.IgnoresField(aks.Taints) {
 		pool.Wanted.Value = pool.Wanted.Value.With(state.Keys(string(aks.Taints)), pool.Inputs.Get(aks.Taints))
 	}
 	finding := Finding{Resource: pool.Address, Severity: Note, Cure: CureProgram, Next: p.afterEdits()}
@@ -111,7 +111,7 @@ func omissionSeverity(pool outlook, field aks.Field) Severity {
 
 func omittedTaints(pool outlook) []omission {
 	actual, declared := pool.actual.Get(aks.Taints).Texts(), pool.Declared().Get(aks.Taints)
-	unmanaged := pool.Provider == aks.AzAPI && !declared.Exists() || pool.Provider == aks.Classic && pool.ignores(aks.Taints)
+	unmanaged := pool.Provider == aks.AzAPI && !declared.Exists() || pool.Provider == aks.Classic && pool.IgnoresField(aks.Taints)
 	isSecret := declared.IsOpaque() || pool.Outputs.Get(aks.Taints).IsOpaque() // Azure's copy bears no mark.
 	if !slices.ContainsFunc(actual, aks.Injected) || isSecret || unmanaged {
 		return nil
@@ -147,7 +147,7 @@ func withInjectedTaints(declared, actual []string) []string {
 // azapi, which do not compare with labels that they never sent.
 func omittedLabels(pool outlook) []omission {
 	declared := pool.Declared().Get(aks.Labels)
-	if !pool.Provider.WrapsAzureRM() || declared.IsOpaque() || pool.ignores(aks.Labels) || pool.Declared().Exists() && declared.IsNull() {
+	if !pool.Provider.WrapsAzureRM() || declared.IsOpaque() || pool.IgnoresField(aks.Labels) || pool.Declared().Exists() && declared.IsNull() {
 		return nil
 	}
 	var omissions []omission
@@ -168,7 +168,7 @@ func omittedLabels(pool outlook) []omission {
 func omittedEviction(pool outlook) []omission {
 	policy := pool.actual.Text(aks.EvictionPolicy)
 	if !pool.Provider.WrapsAzureRM() || policy == "" || !pool.actual.Is(aks.Priority, "Spot") ||
-		!pool.Declared().Get(aks.EvictionPolicy).IsEmpty() || pool.ignores(aks.EvictionPolicy) {
+		!pool.Declared().Get(aks.EvictionPolicy).IsEmpty() || pool.IgnoresField(aks.EvictionPolicy) {
 		return nil
 	}
 	edit := pool.declare(aks.EvictionPolicy, state.ValueOf(policy))
@@ -179,7 +179,7 @@ func omittedEviction(pool outlook) []omission {
 // stored inputs in place of the program's, so the taint can be put there
 // (pulumi/pulumi-azure-native#959).
 func (p Pass) storedTaintsRoute(pool outlook, finding Finding) Finding {
-	ignored := pool.ignores(aks.Taints)
+	ignored := pool.IgnoresField(aks.Taints)
 	if finding.Severity == Note {
 		finding.Summary += "; Azure may refuse any update of the pool that leaves it out"
 	} else {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/statemend/statemend/aks"
+	"github.com/statemend/statemend/internal/azcli"
 	"github.com/statemend/statemend/patch"
 	"github.com/statemend/statemend/state"
 )
@@ -143,7 +144,7 @@ func (r rotation) unfinished() bool {
 
 func (p Pass) finishing(cluster *aks.Cluster, r rotation) Finding {
 	pool, temporary := r.pool.ID.Describe(), r.temporary.Describe()
-	remove := nodepoolCommand("delete", r.temporary)
+	remove := azcli.Pool("delete", r.temporary)
 	finding := Finding{
 		Resource: r.pool.Address, Severity: Warning, Cure: CureAzure, Next: p.updateCommand(),
 		Summary: fmt.Sprintf("the rotation of %s stopped midway, and the temporary %s does its work", pool, temporary),

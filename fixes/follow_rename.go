@@ -89,7 +89,7 @@ func followTo(pass Pass, old, renamed aks.Object, added map[string]bool) Finding
 	switch {
 	case old.Provider != renamed.Provider:
 		finding.Blocked = fmt.Sprintf("%s and %s store it differently, so it cannot be moved; remove it from the state, and import it at the new address", old.Provider, renamed.Provider)
-		finding.Next = pass.Command("edit", "rm", from, "--out", "fix.patch")
+		finding.Next = pass.Command("edit", "rm", from, "--keep-dependents", "--out", "fix.patch")
 	case pass.Doc.Engine() == state.Terraform:
 		finding.Advice = fmt.Sprintf("Other workspaces of this configuration need the same. This block does it for all of them:\n    moved {\n      from = %s\n      to   = %s\n    }", from, to)
 	case finding.Blocked == "":

@@ -2,10 +2,8 @@ package fixes
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/statemend/statemend/aks"
-	"github.com/statemend/statemend/internal/shell"
 	"github.com/statemend/statemend/state"
 )
 
@@ -73,35 +71,10 @@ func (v outlook) sends(field aks.Field) bool {
 		return v.Wanted.Exists() && !v.plans(state.Same) && !v.Wanted.Value.Equal(v.Inputs.Value)
 	case v.Provider == aks.AzAPI: // It too sends the whole body.
 		return v.plans(state.Update, state.Replace)
-	case v.plans(state.Same) || v.ignores(field) || declared.Get(field).IsOpaque():
+	case v.plans(state.Same) || v.IgnoresField(field) || declared.Get(field).IsOpaque():
 		return false
 	}
 	return declared.Exists() && !declared.Get(field).Equal(v.baseline.Get(field))
-}
-
-// ignores reports whether a Pulumi program ignores changes to a field.
-func (v outlook) ignores(field aks.Field) bool {
-	if !v.Inline {
-		return v.Ignores(v.Declared().Key(field))
-	}
-	return slices.ContainsFunc(ignoredPaths(v.Object), func(text string) bool {
-		path, err := state.ParsePath(strings.ReplaceAll(text, "[*]", "[0]"))
-		if err != nil || path[0].Key() != v.Declared().InlineKey() {
-			return text == "*"
-		}
-		last := path[len(path)-1].Key()
-		return len(path) == 1 || last == "" || last == "*" || last == v.Declared().Key(field)
-	})
-}
-
-func ignoredPaths(o aks.Object) []string {
-	switch {
-	case o.Step != nil && o.Step.Entry.Get("ignoreChanges").Exists():
-		return o.Step.Entry.Get("ignoreChanges").Texts()
-	case o.Resource != nil:
-		return o.Resource.Entry().Get("ignoreChanges").Texts()
-	}
-	return nil
 }
 
 // argument is where the program declares a field, or would.
@@ -153,10 +126,4 @@ func (p Pass) programDiffFlags() []string {
 		return []string{"--dir", ".", "--program-diff", "program.diff"}
 	}
 	return []string{"--program-diff", "program.diff"}
-}
-
-// nodepoolCommand is `az aks nodepool VERB` for one pool.
-func nodepoolCommand(verb string, id aks.ID, flags ...string) string {
-	return shell.Join(append([]string{"az", "aks", "nodepool", verb, "--subscription", id.Subscription,
-		"--resource-group", id.Group, "--cluster-name", id.Cluster, "--name", id.Pool}, flags...)...)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/statemend/statemend/aks"
+	"github.com/statemend/statemend/internal/azcli"
 	"github.com/statemend/statemend/internal/shell"
 	"github.com/statemend/statemend/patch"
 	"github.com/statemend/statemend/state"
@@ -80,15 +81,20 @@ func (p Pass) Rely(finding Finding, ids ...aks.ID) Finding {
 		if fact.Present = presence == aks.Present; fact.Present {
 			fact.Traits = p.Live.Traits(id)
 		}
-		switch busy := p.Live.Busy(id); {
-		case presence == aks.Unknown:
-			finding.Blocked = "it is not known whether Azure has " + id.Describe()
-			finding.Next = shell.Join("az", "aks", "show", "--subscription", id.Subscription, "--resource-group", id.Group, "--name", id.Cluster)
-		case busy != "":
-			finding.Blocked = busy + "; wait until that ends"
-			finding.Next = p.Command("diagnose")
+		if presence == aks.Unknown {
+			finding.Blocked, finding.Next = "it is not known whether Azure has "+id.Describe(), azcli.Cluster("show", id)
+		} else {
+			finding = p.waitIfBusy(finding, id)
 		}
 		finding.Relies = append(finding.Relies, fact)
+	}
+	return finding
+}
+
+// waitIfBusy blocks a finding that rests on what an operation under way is changing.
+func (p Pass) waitIfBusy(finding Finding, id aks.ID) Finding {
+	if busy := p.Live.Busy(id); busy != "" {
+		finding.Blocked, finding.Next = busy+"; wait until that ends", p.Command("diagnose")
 	}
 	return finding
 }

@@ -58,7 +58,7 @@ func (p Pass) pinnedCount(pool outlook) (Finding, bool) {
 	actual, isKnown := pool.actual.Get(aks.Count).Int()
 	// Terraform's plan of a new object does not show what the configuration ignores.
 	if !isPinned || !isKnown || !declared.Get(aks.AutoScaling).Bool() || !pool.actual.Get(aks.AutoScaling).Bool() ||
-		pool.ignores(aks.Count) || pool.leaving() || pool.plans(state.Create, state.Replace) {
+		pool.IgnoresField(aks.Count) || pool.leaving() || pool.plans(state.Create, state.Replace) {
 		return Finding{}, false
 	}
 	name, key := pool.ID.Describe(), declared.Key(aks.Count)

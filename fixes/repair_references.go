@@ -19,7 +19,7 @@ import (
 func repairReferences() Fix {
 	return Fix{
 		Name:  "repair-references",
-		Title: "make a state that its engine refuses sound again",
+		Title: "Mend a state whose references or order its engine refuses",
 		Phase: Repair,
 		Doc: Doc{
 			Symptom: "Pulumi stops with a snapshot integrity failure, such as `refers to missing resource`, `comes after it` or `refers to unknown provider`. " +
@@ -121,7 +121,7 @@ func (m *mender) secondOwners() (findings []Finding) {
 			// An older stack does not record that the list is ignored, which is sound.
 			pools, severity = cluster.Inputs.Inline(), Warning
 		}
-		if cluster.Resource == nil || len(pools) != 1 || cluster.Provider == aks.Native && ignoresWhole(cluster.Object, cluster.Outputs.InlineKey()) {
+		if cluster.Resource == nil || len(pools) != 1 || cluster.Provider == aks.Native && cluster.IgnoresWhole(cluster.Outputs.InlineKey()) {
 			continue
 		}
 		// One that the program has dropped is for repoint-system-pool to disown.

@@ -74,11 +74,11 @@ func stripPool(pass Pass, cluster *aks.Cluster, pool aks.Object) []Finding {
 	for _, field := range []aks.Field{aks.Taints, aks.Labels} {
 		wanted, property := pool.Wanted.Get(field), string(field)
 		leaked := slices.DeleteFunc(namesIn(pool.Inputs.Get(field)), func(name string) bool {
-			return !aks.Injected(name) || slices.Contains(namesIn(wanted), name) && !ignoresField(pool, field)
+			return !aks.Injected(name) || slices.Contains(namesIn(wanted), name) && !pool.IgnoresField(field)
 		})
 		switch {
 		case len(leaked) == 0:
-		case ignoresField(pool, field):
+		case pool.IgnoresField(field):
 			ignored = property
 		default:
 			isProven = isProven && pool.Wanted.Exists() && !wanted.IsOpaque()
@@ -104,13 +104,6 @@ func stripPool(pass Pass, cluster *aks.Cluster, pool aks.Object) []Finding {
 		finding = pass.OnRequest(finding, "only a --preview made with --show-sames can show that the program omits them")
 	}
 	return []Finding{pass.RelyIfSeen(finding, pool.ID)}
-}
-
-func ignoresField(pool aks.Object, field aks.Field) bool {
-	if pool.Inline {
-		return pool.IgnoresAt(pool.Inputs.PathTo(field)[1:])
-	}
-	return pool.Ignores(string(field))
 }
 
 // neverDeclared is a hint for want of a preview: the engine lists every property

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/statemend/statemend/aks"
-	"github.com/statemend/statemend/internal/shell"
 	"github.com/statemend/statemend/state"
 )
 
@@ -67,8 +66,4 @@ func (f failure) fits(id aks.ID) bool {
 // namesGroup reports whether the message has the name of the cluster's group.
 func (f failure) namesGroup(id aks.ID) bool {
 	return f.fits(id) && !f.fits(aks.ID{Cluster: id.Cluster})
-}
-
-func showCommand(id aks.ID) string {
-	return shell.Join("az", "aks", "show", "--subscription", id.Subscription, "--resource-group", id.Group, "--name", id.Cluster)
 }

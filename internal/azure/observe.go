@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/statemend/statemend/aks"
+	"github.com/statemend/statemend/internal/azcli"
 	"github.com/statemend/statemend/state"
 )
 
@@ -134,7 +135,7 @@ func (r reply) observation(id aks.ID) aks.Observation {
 			return seen
 		}
 		return unknown(id, fmt.Sprintf("%s answered with something other than %s; check for a proxy in between, and compare `%s`",
-			r.host, id.Describe(), showCommand(id)))
+			r.host, id.Describe(), azcli.Cluster("show", id)))
 	}
 	f, _ := failureOf(r.body)
 	if r.status == http.StatusNotFound && f.provesDeletion() {
@@ -151,7 +152,7 @@ func advice(status int, code string, id aks.ID) string {
 	case code == "InvalidAuthenticationTokenTenant":
 		return "the sign-in belongs to another tenant than the subscription; set ARM_TENANT_ID, or run `az login --tenant TENANT`"
 	case code == "NoRegisteredProviderFound" || code == "InvalidApiVersionParameter":
-		return "this cloud does not serve the API version that statemend reads; upgrade statemend, or pass what `" + showCommand(id) + "` prints as --live"
+		return "this cloud does not serve the API version that statemend reads; upgrade statemend, or pass what `" + azcli.Cluster("show", id) + "` prints as --live"
 	case status == http.StatusUnauthorized:
 		return "the token has expired or is not for this cloud; run `az login`, or renew the credential or " + tokenVariable
 	case status == http.StatusForbidden:
@@ -163,5 +164,5 @@ func advice(status int, code string, id aks.ID) string {
 	case status >= http.StatusMultipleChoices && status < http.StatusBadRequest:
 		return "a redirect is never followed, so that the token stays with this host; check HTTPS_PROXY and STATEMEND_ARM_ENDPOINT"
 	}
-	return "that does not prove it gone; compare `" + showCommand(id) + "`"
+	return "that does not prove it gone; compare `" + azcli.Cluster("show", id) + "`"
 }

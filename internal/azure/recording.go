@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/statemend/statemend/aks"
+	"github.com/statemend/statemend/internal/azcli"
 )
 
 // A Recording answers from files in place of Azure. It is safe for concurrent use.
@@ -137,6 +138,6 @@ func (r *Recording) silence(id aks.ID) string {
 	if len(r.failures) > 0 {
 		fmt.Fprintf(&reason, " (the %s in %s does not prove that this cluster is gone)", r.failures[0].code, r.failures[0].file)
 	}
-	fmt.Fprintf(&reason, "; add what `%s` prints, even if that is an error, or use `statemend snapshot`", showCommand(id))
+	fmt.Fprintf(&reason, "; add what `%s` prints, even if that is an error, or use `statemend snapshot`", azcli.Cluster("show", id))
 	return reason.String()
 }

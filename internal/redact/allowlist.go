@@ -79,3 +79,6 @@ var (
 func SecretText(text string) bool {
 	return len(text) >= 12 && !resourceID.MatchString(text) && secretText.MatchString(text)
 }
+
+// ListedArgument reports whether an argument of an AKS resource is known to hold no secret.
+func ListedArgument(name string) bool { return isCommonProperty(name) || isAKSProperty(name) }

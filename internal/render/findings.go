@@ -7,7 +7,7 @@ import (
 
 	"github.com/statemend/statemend/aks"
 	"github.com/statemend/statemend/fixes"
-	"github.com/statemend/statemend/internal/shell"
+	"github.com/statemend/statemend/internal/azcli"
 )
 
 // A Finding is the JSON form of a fixes.Finding.
@@ -52,7 +52,7 @@ func Unread(observations []aks.Observation) []fixes.Finding {
 			Summary:  o.ID.Describe() + " could not be read, so it was not checked",
 			Evidence: []string{o.Reason},
 			Blocked:  "it is unknown whether the cluster exists",
-			Next:     shell.Join("az", "aks", "show", "--subscription", o.ID.Subscription, "--resource-group", o.ID.Group, "--name", o.ID.Cluster),
+			Next:     azcli.Cluster("show", o.ID),
 		}
 		findings[i].Resource.Name = o.ID.String()
 	}
