@@ -64,7 +64,7 @@ func (d *dialect) learn(schema []attribute, object state.Value) {
 	for _, a := range schema {
 		if value := object.Get(d.family.Spell(a.name)); value.Exists() {
 			d.release = max(d.release, a.since)
-			if a.until != 0 && (d.before == 0 || a.until < d.before) {
+			if a.until != 0 && !a.is(lingers) && (d.before == 0 || a.until < d.before) {
 				d.before = a.until
 			}
 			for _, item := range itemsOf(value) {

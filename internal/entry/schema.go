@@ -33,6 +33,7 @@ const (
 	undeclared                    // it is not for a new declaration
 	immutable                     // a change replaces or rotates the resource
 	repeated                      // the block can have several items
+	lingers                       // deprecated in until, but still there, so that seeing it does not date a release
 )
 
 func (a attribute) is(trait traits) bool { return a.traits&trait != 0 }
@@ -123,7 +124,7 @@ func upgradeSettings() []attribute {
 func kubeletConfig() []attribute {
 	return []attribute{
 		{name: "allowed_unsafe_sysctls", from: "allowedUnsafeSysctls", convert: sorted, unset: noList},
-		{name: "container_log_max_line", from: "containerLogMaxFiles", unset: noNumber, until: 4_000},
+		{name: "container_log_max_line", from: "containerLogMaxFiles", unset: noNumber, traits: lingers, until: 4_000},
 		{name: "container_log_max_files", from: "containerLogMaxFiles", unset: noNumber, since: 4_071},
 		{name: "container_log_max_size_mb", from: "containerLogMaxSizeMB", unset: noNumber},
 		{name: "cpu_cfs_quota_enabled", from: "cpuCfsQuota", unset: no},
@@ -140,7 +141,7 @@ func linuxOSConfig() []attribute {
 	return []attribute{
 		{name: "swap_file_size_mb", from: "swapFileSizeMB", unset: noNumber},
 		{name: "transparent_huge_page_defrag", from: "transparentHugePageDefrag", unset: noText},
-		{name: "transparent_huge_page_enabled", from: "transparentHugePageEnabled", unset: noText, until: 4_000},
+		{name: "transparent_huge_page_enabled", from: "transparentHugePageEnabled", unset: noText, traits: lingers, until: 4_000},
 		{name: "transparent_huge_page", from: "transparentHugePageEnabled", unset: noText, since: 4_036},
 		{name: "sysctl_config", from: "sysctls", block: sysctls()},
 	}
