@@ -13,6 +13,7 @@ import (
 
 	"github.com/statemend/statemend/internal/input"
 	"github.com/statemend/statemend/internal/render"
+	"github.com/statemend/statemend/reconcile"
 )
 
 // An app is one run's streams and shared flags.
@@ -23,6 +24,7 @@ type app struct {
 	terminal terminal
 	sharedFlags
 
+	recording  func() (reconcile.Observer, error) // the --live files, once they are being read
 	stdinTaken bool
 	wrote      bool // a state was written, so no later trouble may be reported as exit 1
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"sync"
 
 	"github.com/statemend/statemend/internal/azure"
 	"github.com/statemend/statemend/internal/backend/file"
@@ -35,6 +37,10 @@ func (a *app) open(ctx context.Context) (*session, error) {
 		return nil, err
 	}
 	a.say("Reading %s", stack.Backend.Place().Label)
+	if len(a.liveFiles) > 0 && !slices.Contains(a.liveFiles, input.Stdin) {
+		a.recording = sync.OnceValues(a.readLiveFiles)
+		go a.recording() //nolint:errcheck // Read beside the state; observer gets the result.
+	}
 	doc, err := stack.Backend.Read(ctx)
 	if err != nil {
 		return nil, errors.Join(err, unsettledWrite(stack.Backend.Place()))
@@ -89,6 +95,13 @@ func (a *app) observer() (reconcile.Observer, error) {
 	if len(a.liveFiles) == 0 {
 		return a.azureClient(), nil
 	}
+	if a.recording != nil {
+		return a.recording()
+	}
+	return a.readLiveFiles()
+}
+
+func (a *app) readLiveFiles() (reconcile.Observer, error) {
 	files := make([]azure.File, len(a.liveFiles))
 	for i, name := range a.liveFiles {
 		data, err := a.read(name)

@@ -3,6 +3,7 @@ package fixes
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/statemend/statemend/aks"
 	"github.com/statemend/statemend/state"
@@ -14,7 +15,7 @@ type estate struct {
 	traced  map[string][]string          // what dangling references call a cluster, by its Key
 	under   map[string][]*state.Resource // by the Key of a cluster
 	inGroup map[string][]*state.Resource // by the Key of a group; without what is under a cluster
-	regions map[string]bool              // where the state's entries are, as Azure's names spell it
+	regions func() map[string]bool       // where the state's entries are, as Azure's names spell it
 	inUse   map[string]bool              // the groups of the clusters that are not known to be gone
 }
 
@@ -22,7 +23,7 @@ func newEstate(pass Pass) *estate {
 	traces := aks.Traces(pass.Doc, pass.Clusters)
 	e := &estate{
 		under: map[string][]*state.Resource{}, inGroup: map[string][]*state.Resource{}, inUse: map[string]bool{},
-		regions: map[string]bool{}, traced: map[string][]string{},
+		regions: sync.OnceValue(func() map[string]bool { return regionsOf(pass.Doc) }), traced: map[string][]string{},
 	}
 	e.tenancy = newTenancy(pass, traces)
 	for _, r := range pass.Doc.Resources() {
@@ -32,9 +33,6 @@ func newEstate(pass Pass) *estate {
 			e.under[id.Key()] = append(e.under[id.Key()], r)
 		} else if id, ok := aks.GroupAbove(target); ok {
 			e.inGroup[id.Key()] = append(e.inGroup[id.Key()], r)
-		}
-		if region := regionOf(r); region != "" {
-			e.regions[region] = true
 		}
 	}
 	for _, trace := range traces {
@@ -78,7 +76,7 @@ func (e *estate) nodeGroup(cluster *aks.Cluster) string {
 		return "" // It may have had another name, which left the state with the cluster.
 	}
 	var found []string
-	for region := range e.regions {
+	for region := range e.regions() {
 		key := groupKey(cluster.ID, "MC_"+cluster.ID.Group+"_"+cluster.ID.Cluster+"_"+region)
 		if e.inGroup[key] != nil && (cluster.Resource == nil || regionOf(cluster.Resource) == region) {
 			found = append(found, key)
@@ -88,6 +86,15 @@ func (e *estate) nodeGroup(cluster *aks.Cluster) string {
 		return ""
 	}
 	return found[0]
+}
+
+func regionsOf(doc *state.Document) map[string]bool {
+	regions := map[string]bool{}
+	for _, r := range doc.Resources() {
+		regions[regionOf(r)] = true
+	}
+	delete(regions, "")
+	return regions
 }
 
 func regionOf(r *state.Resource) string {

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/statemend/statemend/internal/input"
 	"github.com/statemend/statemend/internal/splice"
@@ -96,15 +98,10 @@ func (r *resourceList) scan(s *splice.Scanner, path Path) (splice.Span, error) {
 func (d *Document) indexEntries(text []byte, found resourceList) error {
 	var gaps [][]byte
 	d.list, gaps = layoutOf(text, found.list, found.elements, d.blockStyle().Deeper(-1))
-	for i, span := range found.elements {
-		entries := []*Resource{{raw: span.In(text), gap: gaps[i]}}
-		if d.engine == Terraform {
-			_, entries = parseBlock(span.In(text), gaps[i], d.blockStyle())
-		} else {
-			entries[0].index()
-		}
+	indexed := inParallel(len(found.elements), func(i int) []*Resource { return d.indexElement(found.elements[i].In(text), gaps[i]) })
+	for i, entries := range indexed {
 		if slices.ContainsFunc(entries, isMisshapen) {
-			return splice.ErrorAt(text, span.Start, fmt.Sprintf("%s is not a resource", d.listPath().Index(i)))
+			return splice.ErrorAt(text, found.elements[i].Start, fmt.Sprintf("%s is not a resource", d.listPath().Index(i)))
 		}
 		d.entries = append(d.entries, entries...)
 	}
@@ -117,6 +114,31 @@ func (d *Document) indexEntries(text []byte, found resourceList) error {
 	}
 	d.finish()
 	return nil
+}
+
+func (d *Document) indexElement(raw, gap []byte) []*Resource {
+	if d.engine == Terraform {
+		_, entries := parseBlock(raw, gap, d.blockStyle())
+		return entries
+	}
+	entry := &Resource{raw: raw, gap: gap}
+	entry.index()
+	return []*Resource{entry}
+}
+
+// inParallel returns the results for 0 to n-1, computed on all cores.
+func inParallel[T any](n int, compute func(i int) T) []T {
+	results, share := make([]T, n), n/runtime.GOMAXPROCS(0)+1
+	var workers sync.WaitGroup
+	for start := 0; start < n; start += share {
+		workers.Go(func() {
+			for i := start; i < min(start+share, n); i++ {
+				results[i] = compute(i)
+			}
+		})
+	}
+	workers.Wait()
+	return results
 }
 
 func isMisshapen(r *Resource) bool {

@@ -48,11 +48,14 @@ func (r fileReader) read(data []byte) error {
 	if err != nil {
 		return err
 	}
-	printed := cliError.FindAllSubmatch(text, -1)
+	var printed [][][]byte
+	if slices.Contains(text, '(') { // The patterns are slow on a large snapshot.
+		printed, text = cliError.FindAllSubmatch(text, -1), cliRestError.ReplaceAll(text, []byte("$1"))
+	}
 	for _, match := range printed {
 		r.fail(failure{string(match[1]), string(match[2])})
 	}
-	documents, err := input.JSONValues(cliRestError.ReplaceAll(text, []byte("$1")))
+	documents, err := input.JSONValues(text)
 	if err != nil && (len(printed) == 0 || slices.Contains(text, '{')) {
 		return fmt.Errorf("%w; %s", err, howToRecord)
 	}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // Names are listed in lower case without separators, so that one entry serves
@@ -33,10 +34,21 @@ var (
 	isEntryField     = memberOf(entryFields)
 	isCommonProperty = memberOf(commonProperties)
 	isAKSProperty    = memberOf(aksProperties)
+	isSettingWord    = memberOf("tier sku type kind mode version size count days gb port protocol")
 )
 
-// setting matches a name whose last word says that it holds a choice or a quantity, as in account_tier or retentionDays.
-var setting = regexp.MustCompile(`(_(tier|sku|type|kind|mode|version|size|count|days|gb|port|protocol)|[a-z](Tier|Sku|Type|Kind|Mode|Version|Size|Count|Days|Gb|GB|Port|Protocol))$`)
+// isSetting reports whether a name's last word says that it holds a choice or a quantity, as in account_tier or retentionDays.
+func isSetting(name string) bool {
+	var word string
+	if start := strings.LastIndexFunc(name, func(r rune) bool { return r < 'a' || r > 'z' }); start >= 0 && name[start] == '_' {
+		word = name[start+1:]
+	} else if start > 0 && unicode.IsUpper(rune(name[start])) && unicode.IsLower(rune(name[start-1])) {
+		word = name[start:]
+	} else if stem, isSize := strings.CutSuffix(name, "GB"); isSize && stem != "" && unicode.IsLower(rune(stem[len(stem)-1])) {
+		word = "gb"
+	}
+	return isSettingWord(word)
+}
 
 func memberOf(names string) func(string) bool {
 	set := sync.OnceValue(func() map[string]bool {
@@ -51,7 +63,7 @@ func memberOf(names string) func(string) bool {
 
 func plain(name string) string {
 	return strings.Map(func(r rune) rune {
-		if strings.ContainsRune("_-. ", r) {
+		if r == '_' || r == '-' || r == '.' || r == ' ' {
 			return -1
 		}
 		return r

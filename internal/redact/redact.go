@@ -138,7 +138,7 @@ func (w walk) levelOf(key string, outer level) level {
 		return listed
 	case outer == listed && w.isAKS && plain(key) == "nodelabels":
 		return anyKey
-	case outer == listed && (isCommonProperty(key) || w.isAKS && isAKSProperty(key) || setting.MatchString(key)):
+	case outer == listed && (isCommonProperty(key) || w.isAKS && isAKSProperty(key) || isSetting(key)):
 		return listed
 	default:
 		return unlisted
