@@ -61,6 +61,9 @@ func (b *bench) measureAll(ctx context.Context, r *report) error {
 		}
 		for _, s := range b.shapes {
 			for _, size := range b.sizes {
+				if size > b.allUpTo && s.name != oneOfMany {
+					continue
+				}
 				if err := b.measureWorkload(ctx, workload{e, s, size}, r); err != nil {
 					return err
 				}
@@ -113,6 +116,9 @@ func (b *bench) measureWorkload(ctx context.Context, w workload, r *report) erro
 
 	var jobs []job
 	for _, c := range b.commands {
+		if w.resources > b.allUpTo && c.name != "plan" && c.name != "apply" {
+			continue
+		}
 		jobs = append(jobs, job{c.name, func() (sample, error) { return b.runCommand(ctx, c, c.args(w), dir) }})
 	}
 	if w.shape.name == oneOfMany && w.resources <= b.peersUpTo {

@@ -34,6 +34,7 @@ type options struct {
 	shapes    []shape
 	commands  []command
 	peersUpTo int
+	allUpTo   int
 	runs      int
 	byCPU     bool
 	timeout   time.Duration
@@ -91,6 +92,7 @@ func parseOptions(args []string) (options, error) {
 	choose(flags, "shapes", &o.shapes, func(s shape) string { return s.name })
 	choose(flags, "commands", &o.commands, func(c command) string { return c.name })
 	flags.IntVar(&o.peersUpTo, "peers", 10_000, "run the engines and jq on up to `N` resources; 0 skips them")
+	flags.IntVar(&o.allUpTo, "all", 10_000, "above `N` resources, only plan and apply the removal of one cluster")
 	flags.IntVar(&o.runs, "runs", 3, "take the median of `N` runs")
 	flags.BoolVar(&o.byCPU, "cpu", false, "report CPU time instead of wall time, for a busy machine")
 	flags.DurationVar(&o.timeout, "timeout", 3*time.Minute, "give up on a command after this long")

@@ -93,10 +93,11 @@ func (r *report) growth(e engine, s shape, c command) (steepest float64, known b
 		case small.err != nil || large.err != nil:
 			return math.Inf(1), true
 		case !small.ok() || !large.ok():
-			return 0, false
+			continue
 		}
+		known = true
 		tenfolds := math.Log10(float64(r.sizes[i]) / float64(r.sizes[i-1]))
 		steepest = max(steepest, math.Pow(large.time.Seconds()/small.time.Seconds(), 1/tenfolds))
 	}
-	return steepest, len(r.sizes) > 1
+	return steepest, known
 }
