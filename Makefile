@@ -17,11 +17,12 @@ test: tools
 tools:
 	@scripts/tools.sh
 
+# The linter gets a cache of its own: a shared one returns other checkouts' paths, which the exclusions miss.
 lint: tools
 	go vet ./...
 	go vet -tags engines,docgen ./...
 	$(DOCGEN) check
-	"$(STATEMEND_TOOLS)/bin/golangci-lint" run
+	GOLANGCI_LINT_CACHE="$(CURDIR)/build/lint" "$(STATEMEND_TOOLS)/bin/golangci-lint" run
 	$(if $(WORKFLOWS),"$(STATEMEND_TOOLS)/bin/actionlint" $(WORKFLOWS))
 
 # BENCH passes flags, as in: make bench BENCH='-sizes 1000 -peers 0'. BENCH=-help lists them.
