@@ -106,6 +106,9 @@ func (o Object) ignoreChanges() []string {
 	return nil
 }
 
+// AzAPIUpdate is the type of an azapi resource that sets properties and owns nothing.
+const AzAPIUpdate = "azapi_update_resource"
+
 var nativeToken = regexp.MustCompile(`^azure-(?:native|nextgen)(?:_containerservice_v\w+)?:containerservice(?:/\w+)?:(ManagedCluster|AgentPool)$`)
 
 // classify tells a cluster or pool from its type, and azapi's from its properties.
@@ -115,7 +118,7 @@ func classify(typ string, properties func() state.Value) (provider Provider, isP
 		return AzureRM, strings.HasSuffix(typ, "_pool"), true
 	case "azure:containerservice/kubernetesCluster:KubernetesCluster", "azure:containerservice/kubernetesClusterNodePool:KubernetesClusterNodePool":
 		return Classic, strings.HasSuffix(typ, "Pool"), true
-	case "azapi_resource", "azapi_update_resource":
+	case "azapi_resource", AzAPIUpdate:
 		kind, _, _ := strings.Cut(strings.ToLower(properties().Get("type").Text()), "@")
 		rest, isAKS := strings.CutPrefix(kind, "microsoft.containerservice/managedclusters")
 		return AzAPI, rest != "", isAKS && (rest == "" || rest == "/agentpools")

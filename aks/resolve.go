@@ -93,7 +93,7 @@ func linkToClusters(planned []Object) {
 	clusters := map[string][]ID{}
 	var created []ID
 	for _, o := range planned {
-		if o.IsPool || !o.Wanted.Exists() || o.Step.Type == "azapi_update_resource" {
+		if o.IsPool || !o.Wanted.Exists() || o.Step.Type == AzAPIUpdate {
 			continue
 		}
 		clusters[o.Address.Name] = append(clusters[o.Address.Name], o.ID)
@@ -106,7 +106,7 @@ func linkToClusters(planned []Object) {
 		}
 	}
 	for i, o := range planned {
-		if o.ID.Cluster != "" || !o.IsPool && o.Step.Type != "azapi_update_resource" {
+		if o.ID.Cluster != "" || !o.IsPool && o.Step.Type != AzAPIUpdate {
 			continue
 		}
 		var candidates []ID

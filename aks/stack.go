@@ -93,15 +93,15 @@ func (g *gatherer) gatherStored() {
 		if !o.Known() {
 			continue
 		}
-		g.clusterOf(o).add(o, r.Type, r.Doomed)
+		g.clusterOf(o).add(o)
 	}
 }
 
-func (c *Cluster) add(o Object, typ string, doomed bool) {
+func (c *Cluster) add(o Object) {
 	switch {
-	case typ == "azapi_update_resource":
+	case o.Resource.Type == AzAPIUpdate:
 		c.Updates = append(c.Updates, o)
-	case doomed:
+	case o.Resource.Doomed:
 		c.Doomed = append(c.Doomed, o)
 	case o.IsPool:
 		c.Pools = append(c.Pools, o)
@@ -144,7 +144,7 @@ func (g *gatherer) gatherPlanned() {
 	for _, o := range planned {
 		cluster := g.clusterOf(o)
 		cluster.Planned = append(cluster.Planned, o)
-		if !o.IsPool && cluster.Address.Name == "" && o.Wanted.Exists() && o.Step.Type != "azapi_update_resource" {
+		if !o.IsPool && cluster.Address.Name == "" && o.Wanted.Exists() && o.Step.Type != AzAPIUpdate {
 			cluster.Object, cluster.Resource = o, nil
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/urn"
+
 	"github.com/statemend/statemend/state"
 )
 
@@ -71,8 +73,8 @@ func NamesCluster(name string) bool {
 		return false
 	}
 	var typ string
-	if parts := strings.SplitN(name, "::", 4); len(parts) == 4 {
-		typ = parts[2][strings.LastIndex(parts[2], "$")+1:]
+	if u := urn.URN(name); u.IsValid() {
+		typ = string(u.Type())
 	} else if instance, err := state.ParseInstance(name); err == nil && !instance.Data {
 		typ = instance.Type
 	}

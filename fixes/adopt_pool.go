@@ -183,7 +183,7 @@ func (s stray) creation() (aks.Object, bool) {
 }
 
 func isPoolCreation(o aks.Object) bool {
-	return o.IsPool && o.Step.Action == state.Create && o.Step.Type != "azapi_update_resource"
+	return o.IsPool && o.Step.Action == state.Create && o.Step.Type != aks.AzAPIUpdate
 }
 
 // vagueCreations are the steps that create a pool and leave its name or its cluster unknown.

@@ -77,7 +77,7 @@ func findDuplicateDeletes(pass Pass) ([]Finding, error) {
 // identityOf is equal for entries that delete the same thing. It is "" where an id does not tell.
 func identityOf(r *state.Resource) string {
 	switch id, isAKS := aks.ParseID(r.ID); {
-	case !r.Managed || r.Type == "azapi_update_resource":
+	case !r.Managed || r.Type == aks.AzAPIUpdate:
 		return ""
 	case isAKS:
 		return id.Key()

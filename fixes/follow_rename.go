@@ -31,7 +31,7 @@ func findRenames(pass Pass) ([]Finding, error) {
 		created, shifted := map[string]aks.Object{}, map[string]aks.Object{}
 		for _, o := range cluster.Planned {
 			switch {
-			case !o.Known() || o.Step.Type == "azapi_update_resource":
+			case !o.Known() || o.Step.Type == aks.AzAPIUpdate:
 			case o.Step.Action == state.Create && o.Resource == nil:
 				created[o.ID.Key()] = o
 			case o.Step.Action == state.Replace && holdsAnother(o):

@@ -62,7 +62,7 @@ func (c controlPlane) setter() versioned {
 func (p Pass) controlPlaneOf(cluster *aks.Cluster) controlPlane {
 	plane := controlPlane{versioned: versionsOf(p.outlookOf(cluster.Object))}
 	for _, o := range slices.Concat(cluster.Updates, cluster.Planned) {
-		isUpdate := o.Step == nil || o.Step.Type == "azapi_update_resource"
+		isUpdate := o.Step == nil || o.Step.Type == aks.AzAPIUpdate
 		if update := versionsOf(p.outlookOf(o)); isUpdate && !o.IsPool && (o.Wanted.Get(update.field).Exists() || o.Outputs.Get(update.field).Exists()) {
 			if plane.source == "the state records" && update.running.Compare(plane.running) > 0 {
 				plane.running = update.running

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/urn"
+
 	"github.com/statemend/statemend/internal/splice"
 )
 
@@ -193,8 +195,8 @@ func pulumiAction(op string) (action Action, isKnown bool) {
 }
 
 func typeInURN(name string) string {
-	if parts := strings.SplitN(name, "::", 4); len(parts) == 4 {
-		return parts[2][strings.LastIndex(parts[2], "$")+1:]
+	if u := urn.URN(name); u.IsValid() {
+		return string(u.Type())
 	}
 	return ""
 }

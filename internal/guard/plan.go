@@ -132,8 +132,7 @@ func action(o aks.Object) state.Action {
 
 // ownsNothing tells azapi_update_resource, whose creation is an update and whose deletion is nothing.
 func ownsNothing(o aks.Object) bool {
-	const setter = "azapi_update_resource"
-	return o.Step != nil && o.Step.Type == setter || o.Resource != nil && o.Resource.Type == setter
+	return o.Step != nil && o.Step.Type == aks.AzAPIUpdate || o.Resource != nil && o.Resource.Type == aks.AzAPIUpdate
 }
 
 func isMade(o aks.Object) bool {
